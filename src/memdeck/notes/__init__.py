@@ -1,0 +1,1 @@
+"""Reading notes: headers, dates, links and the activity index."""

@@ -1,0 +1,53 @@
+"""Dates as people write them, in English and Russian."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+MONTH_NAMES = "January February March April May June July August September October November December".split()
+_RUSSIAN_MONTHS = "янв фев мар апр ма[йя] июн июл авг сен окт ноя дек".split()
+_RUSSIAN_ENDING = "(?:ар[ьяе]|рал[ьяе]|т[ае]?|ел[ьяе]|[ьяе]|уст[ае]?|тябр[ьяе]|ябр[ьяе]|бр[ьяе]|абр[ьяе])?"
+_MONTH_PATTERNS = [
+    f"{english}|{english[:4]}|{english[:3]}|{russian}{_RUSSIAN_ENDING}" + ("|мае" if english == "May" else "")
+    for english, russian in zip(MONTH_NAMES, _RUSSIAN_MONTHS, strict=True)
+]
+MONTH = rf"\b(?P<name>{'|'.join(_MONTH_PATTERNS)})\b\.?"
+_DAY = r"(?<!\d)(?P<day>\d{1,2})(?:st|nd|rd|th|-?го)?"
+_YEAR = r"(?P<year>\d{4})(?!\d)"
+_YEAR_FIRST = r"(?<!\d)(?P<year>\d{4})(?P<mark>[-/._])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)"
+_COMPACT = r"(?<!\d)(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?(?!\d)"
+_YEAR_LAST = rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}"
+# Left as strings: most dates match the first, and compiling the rest would slow every start.
+_FORMS = (
+    _YEAR_FIRST,
+    _COMPACT,
+    _YEAR_LAST,
+    rf"(?i){_DAY}[ -](?:of )?{MONTH},?[ -]?{_YEAR}",
+    rf"(?i){MONTH} {_DAY},? ?{_YEAR}",
+)
+
+
+class AmbiguousDateError(ValueError):
+    pass
+
+
+def parse_date(text: str) -> date | None:
+    """The day that a text names. 03/04/2026 raises; with full stops, the day comes first."""
+    text = " ".join(text[:300].split())
+    if not re.search(r"\d{4}", text):
+        return None
+    for form in _FORMS:
+        if found := re.search(form, text):
+            parts = found.groupdict()
+            day, month = int(parts["day"]), int(parts.get("month") or month_number(parts["name"]))
+            if form is _YEAR_LAST and parts["mark"] != ".":
+                if day != month and max(day, month) <= 12:
+                    raise AmbiguousDateError(found[0])
+                day, month = max(day, month), min(day, month)
+            with suppress(ValueError):
+                return date(int(parts["year"]), month, day)
+    return None
+
+
+def month_number(name: str) -> int:
+    return next(n for n, pattern in enumerate(_MONTH_PATTERNS, 1) if re.fullmatch(pattern, name, re.I))

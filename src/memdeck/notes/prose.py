@@ -1,0 +1,60 @@
+"""Blanking out code, so that what is left is prose and every character keeps its position."""
+
+import re
+from collections import defaultdict, deque
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~|(?: {4}|\t)[^\n\[<\t]{0,200}[\[<]|^[ >]*+(?: {4}|\t)", re.M)
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_BLOCK_START = re.compile(r"(\n(?=[ \t>]*+(?:\r?\n|[-*+#|]+ |\d+[.)] )))")
+_BACKTICKS = re.compile(r"`+")
+_ORG_CODE = re.compile(
+    r"^[ \t]*#\+begin_(src|example|export)\b.*?(?:^[ \t]*#\+end_\1|\Z)|^[ \t]*: [^\n]*"
+    r"|(?<![^\s(])([=~])[^\s=~][^\n=~]{0,300}\2(?![^\s.,;:)])",
+    re.I | re.M | re.S,
+)
+
+
+def _blank(text: str) -> str:
+    return re.sub(r"[^\r\n]", " ", text)
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
+
+
+def markdown_prose(text: str) -> str:
+    if _MAY_HAVE_CODE_BLOCK.search(text):
+        lines = _LINE.findall(text)
+        for token in _block_parser().parse(text.replace("\ufeff", "", 1)):
+            if token.type in ("fence", "code_block") and token.map:
+                lines[slice(*token.map)] = map(_blank, lines[slice(*token.map)])
+        text = "".join(lines)
+    return "".join(map(_without_code_spans, _BLOCK_START.split(text))) if "`" in text else text
+
+
+def _without_code_spans(block: str) -> str:
+    """markdown-it gives no positions inside a block, so runs of backticks are paired here."""
+    runs = list(_BACKTICKS.finditer(block))
+    later: dict[int, deque[re.Match[str]]] = defaultdict(deque)
+    for run in runs:
+        later[len(run[0])].append(run)
+    pieces, done = [], 0
+    for run in runs:
+        twins = later[len(run[0])]
+        twins.popleft()
+        if run.start() >= done and twins and block[run.start() - 1 : run.start()] != "\\":
+            pieces += [block[done : run.start()], _blank(block[run.start() : twins[0].end()])]
+            done = twins[0].end()
+    return "".join(pieces) + block[done:]
+
+
+def org_prose(text: str) -> str:
+    return _ORG_CODE.sub(lambda found: _blank(found[0]), text)

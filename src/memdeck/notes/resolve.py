@@ -1,0 +1,80 @@
+"""Which file a link leads to, by Obsidian's rules for wikilinks and by position for the rest."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from memdeck.notes.links import Link, Style, link_name
+from memdeck.notes.names import folded
+from memdeck.vault.vault import Vault
+
+
+class Way(Enum):
+    ABSOLUTE = auto()
+    RELATIVE = auto()
+    FROM_ROOT = auto()
+    BY_NAME = auto()
+    GUESSED = auto()  # several files fit, and programs differ on which is meant
+
+
+class Target(NamedTuple):
+    path: str
+    way: Way
+
+
+class Resolver:
+    def __init__(
+        self, vault: Vault, files: Iterable[str], exists: Callable[[str], bool] = os.path.exists
+    ) -> None:
+        """`exists` answers for what `files` does not list: folders, and files outside the vault."""
+        self._root = str(vault.root)
+        self._exists = exists
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for path in files:
+            self._by_name[link_name(path)].append(path)
+
+    def resolve(self, source: str, link: Link) -> Target | None:
+        text, folder = link.target, os.path.dirname(source)
+        if link.style is Style.LISTED:
+            text = os.path.expandvars(text)
+        if "\0" in text:
+            return None
+        beside = (os.path.join(folder, text), Way.RELATIVE)
+        from_root = (os.path.join(self._root, text.lstrip("/")), Way.FROM_ROOT)
+        by_name = False
+        if text.startswith(("/", "~/")):
+            tries = [(os.path.expanduser(text), Way.ABSOLUTE), from_root]
+        elif link.style is Style.LISTED:
+            tries = [from_root, beside]
+        elif text.startswith(("./", "../")) or link.style in (Style.ORG, Style.HTML):
+            tries = [beside]
+        else:
+            tries, by_name = (
+                [beside, from_root] if link.style is Style.MARKDOWN else [from_root, beside],
+                True,
+            )
+        for path, way in tries:
+            if found := self._file_at(os.path.normpath(path), link.style):
+                return Target(found, way)
+        return self._ending_in(text) if by_name else None
+
+    def _file_at(self, path: str, style: Style) -> str | None:
+        namesakes = self._by_name.get(link_name(path), ())
+        for spelling in (path + ".md", path) if style is Style.WIKI else (path, path + ".md"):
+            if spelling in namesakes:
+                return spelling
+            wanted = folded(spelling)
+            if found := next((other for other in namesakes if folded(other) == wanted), None):
+                return found
+        return path if style is not Style.WIKI and self._exists(path) else None
+
+    def _ending_in(self, text: str) -> Target | None:
+        endings = (f"/{folded(text)}", f"/{folded(text)}.md")
+        fitting = [path for path in self._by_name.get(link_name(text), ()) if folded(path).endswith(endings)]
+        if not fitting:
+            return None
+        best, *others = sorted(fitting, key=lambda path: (len(path), path))
+        clear = all(len(other) > len(best) and other.count("/") > best.count("/") for other in others)
+        return Target(best, Way.BY_NAME if clear else Way.GUESSED)

@@ -1,0 +1,108 @@
+"""Reading a project's state: where work stopped, what is next, and what blocks it."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from memdeck.notes.header import read_header
+from memdeck.vault.context import Context
+from memdeck.vault.paths import in_any_case
+from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_bytes
+from memdeck.vault.vault import Vault
+
+_KINDS = {
+    "next": re.compile(r"next\b|next_|what.s next|up next|следующ|(?:что )?дальше|далее", re.I),
+    "blockers": re.compile(r"block(?:ers?|ed)\b|блокер|что мешает|препятстви", re.I),
+}
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]+\*\*):?[ \t]*$")
+_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d+[.)])[ \t]+(?:\[([ xX])\][ \t]+)?")
+_KEYED = re.compile(
+    r"[ \t]*(?:[-*+][ \t]+)?[*_`]*(next[ _-]steps?|следующи[йе] шаги?|blockers?|блокеры?)[*_`]*:[*_]*", re.I
+)
+_NOTHING = re.compile(r"[\W_]*(?:none|no|nothing|n/a|no blockers|нет|нету|пока нет|отсутствуют)?[\W_]*", re.I)
+
+
+@dataclass
+class State:
+    path: Path
+    next_steps: list[str] = field(default_factory=list)
+    blockers: list[str] = field(default_factory=list)
+    rest: str = ""
+    revision: str | None = None
+    modified: date | None = None
+    problem: str = ""
+
+
+def state_path(vault: Vault, context: Context) -> Path | None:
+    return context.project and in_any_case(context.project / vault.layout.state_file)
+
+
+def read_state(vault: Vault, context: Context) -> State | None:
+    path = state_path(vault, context)
+    if path is None or not os.path.lexists(path):
+        return None
+    try:
+        data = read_bytes(path, NOTE_LIMIT)
+        state = parse_state(path, decode(data, path))
+    except UnreadableError as error:
+        return State(path, problem=str(error).replace("\n", " "))
+    state.revision = hashlib.sha256(data).hexdigest()[:16]
+    state.modified = date.fromtimestamp(path.stat().st_mtime)
+    return state
+
+
+def parse_state(path: Path, text: str) -> State:
+    text = plain(text)
+    sections: dict[str, list[str]] = {"next": [], "blockers": [], "": []}
+    kind, level, keyed, fenced = "", 0, "", False
+    for line in text[read_header(text).body_start :].split("\n"):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if not fenced and (heading := _HEADING.match(line)):
+            depth, keyed = len(heading[1] or "#######"), ""
+            if named := _kind_of(heading[2] or heading[3] or ""):
+                kind, level = named, depth
+                continue
+            if kind and depth > level:
+                continue
+            kind = ""
+            if depth == 1 and not any(sections[""]):
+                continue  # the file's title
+        elif not fenced and (key := _KEYED.match(line)):
+            keyed = _kind_of(key[1])
+            sections[keyed] += ["", line[key.end() :].strip()]
+            continue
+        elif not line.startswith((" ", "\t")):
+            keyed = ""
+        sections[keyed or kind].append(line)
+    return State(
+        path, _items(sections["next"]), _items(sections["blockers"]), "\n".join(sections[""]).strip()
+    )
+
+
+def _kind_of(title: str) -> str:
+    words = re.sub(r"^[\W\d_]+", "", title)
+    return next((kind for kind, pattern in _KINDS.items() if pattern.match(words)), "")
+
+
+def _items(lines: list[str]) -> list[str]:
+    """Bullets or paragraphs. A wrapped line or a nested bullet stays with its item; a ticked one is done."""
+    items: list[list[str]] = []
+    current: list[str] | None = None
+    list_indent = None
+    for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines)).expandtabs(4).split("\n"):
+        bullet = _BULLET.match(line)
+        if not line.strip() or re.fullmatch(r"\s*[-*_]{3,}\s*", line):
+            current = None
+        elif bullet and (list_indent is None or len(bullet[1]) <= list_indent or current is None):
+            list_indent, current = len(bullet[1]), [line[bullet.end() :]]
+            if (bullet[2] or " ") == " ":
+                items.append(current)
+        elif current is None:
+            items.append(current := [line])
+        else:
+            current.append(line)
+    texts = (" ".join(" ".join(item).split()) for item in items)
+    return [text for text in texts if not _NOTHING.fullmatch(text)]

@@ -1,0 +1,1 @@
+"""The config, the layout, who owns a path, and the active context."""

@@ -1,0 +1,134 @@
+"""The active context of each terminal."""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memdeck.errors import MemdeckError
+from memdeck.vault import machine
+from memdeck.vault.caller import Caller
+from memdeck.vault.context import SHARED, Context
+from memdeck.vault.paths import real
+from memdeck.vault.vault import Vault, working_directory
+
+BACK = "-"
+_FORGET_AFTER_SECONDS = 60 * 24 * 3600
+
+
+def active_context(
+    vault: Vault, caller: Caller, named: str | None = None, cwd: Path | None = None
+) -> Context | None:
+    """The named context, else this terminal's switch, else the working directory's."""
+    if named:
+        return vault.context(named)
+    here = context_at(vault, cwd or working_directory())
+    state = terminal_state(vault, caller)
+    if switched := _remembered(vault, state.get("context")):
+        if _remembered(vault, state.get("switched_in")) == here:
+            return switched
+        with suppress(OSError):  # a sandbox may let an agent read, but not write
+            update_terminal(vault, caller, context=None, previous=switched.name)
+    return here
+
+
+def required_context(vault: Vault, caller: Caller, named: str | None = None) -> Context:
+    if context := active_context(vault, caller, named):
+        return context
+    names = ", ".join(context.name for context in vault.contexts)
+    raise MemdeckError("No context is active here.", f"Run `memdeck w NAME` or add `-c NAME`: {names}.")
+
+
+def switch(
+    vault: Vault, caller: Caller, typed: str, *, enters_directory: bool = False, cwd: Path | None = None
+) -> Context:
+    """`enters_directory` says that the shell is about to change to the context's directory."""
+    cwd = cwd or working_directory()
+    leaving = active_context(vault, caller, cwd=cwd)
+    previous = _remembered(vault, terminal_state(vault, caller).get("previous"))
+    context = previous if typed == BACK else vault.context(typed)
+    if context is None:
+        raise MemdeckError("This terminal has no earlier context.", "Name one: `memdeck w NAME`.")
+    if leaving and leaving != context:
+        previous = leaving
+    if enters_directory and context.directory and context.directory.is_dir():
+        cwd = context.directory
+    here = context_at(vault, cwd)
+    update_terminal(
+        vault,
+        caller,
+        context=context.name,
+        switched_in=here and here.name,
+        previous=previous and previous.name,
+    )
+    remember_as_last(vault, context)
+    return context
+
+
+def remember_as_last(vault: Vault, context: Context) -> None:
+    machine.write_state(vault.state_folder / "last-context.json", {"context": context.name})
+
+
+def last_context(vault: Vault) -> Context | None:
+    return _remembered(vault, machine.read_state(vault.state_folder / "last-context.json").get("context"))
+
+
+def remember_rename(vault: Vault, old: str, new: str) -> None:
+    """Terminals that switched to the old name stay in the context."""
+    path = vault.state_folder / "renamed.json"
+    renamed = {name: new if now == old else now for name, now in machine.read_state(path).items()}
+    machine.write_state(path, renamed | {old: new})
+
+
+def context_at(vault: Vault, directory: Path) -> Context | None:
+    """The deepest context whose directory or memory folder holds this one."""
+    folders = [
+        (os.path.realpath(folder) + os.sep, context)
+        for context in vault.configured
+        for folder in (context.directory, *context.memory_folders)
+        if folder and context.name != SHARED
+    ]
+    resolved = real(directory)
+    spellings = [f"{path}{os.sep}" for path in (resolved, _in_main_checkout(resolved)) if path]
+    holding = [pair for pair in folders if any(path.startswith(pair[0]) for path in spellings)]
+    return max(holding, key=lambda pair: len(pair[0]))[1] if holding else None
+
+
+def _in_main_checkout(directory: Path) -> Path | None:
+    for top in (directory, *directory.parents):
+        if os.path.exists(top / ".git"):
+            with suppress(OSError):  # only a linked worktree has both of these files
+                git_folder = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+                common = real(git_folder / os.fsdecode((git_folder / "commondir").read_bytes()).strip())
+                return common.parent / directory.relative_to(top)
+            break
+    return None
+
+
+def _remembered(vault: Vault, name: object) -> Context | None:
+    if not isinstance(name, str):
+        return None
+    return vault.named(name) or vault.named(
+        str(machine.read_state(vault.state_folder / "renamed.json").get(name))
+    )
+
+
+def _terminal_file(vault: Vault, caller: Caller) -> Path:
+    return vault.state_folder / "terminals" / hashlib.sha256(os.fsencode(caller.terminal)).hexdigest()[:20]
+
+
+def terminal_state(vault: Vault, caller: Caller) -> dict[str, Any]:
+    return machine.read_state(_terminal_file(vault, caller))
+
+
+def update_terminal(vault: Vault, caller: Caller, **values: Any) -> None:
+    path = _terminal_file(vault, caller)
+    state = machine.read_state(path)
+    machine.write_state(path, state | values)
+    if not state:
+        for other in path.parent.iterdir():
+            with suppress(OSError):
+                if time.time() - other.stat().st_mtime > _FORGET_AFTER_SECONDS:
+                    other.unlink()

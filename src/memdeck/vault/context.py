@@ -1,0 +1,64 @@
+"""A context, and finding one by what a person typed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memdeck.errors import MemdeckError
+
+SHARED = "shared"
+
+
+@dataclass(frozen=True)
+class Context:
+    name: str
+    description: str = ""
+    directory: Path | None = None
+    short_term: Path | None = None
+    long_term: Path | None = None
+    project: Path | None = None
+    aliases: tuple[str, ...] = ()
+    group: str = ""
+
+    @property
+    def memory_folders(self) -> list[Path]:
+        return [folder for folder in (self.short_term, self.long_term, self.project) if folder]
+
+    @property
+    def names(self) -> list[str]:
+        return [name.casefold() for name in (self.name, *self.aliases)]
+
+    def folders_as_json(self) -> dict[str, str | None]:
+        folders = {key: getattr(self, key) for key in ("directory", "short_term", "long_term", "project")}
+        return {key: folder and str(folder) for key, folder in folders.items()}
+
+    def as_json(self) -> dict[str, object]:
+        about = {
+            "name": self.name,
+            "description": self.description,
+            "aliases": self.aliases,
+            "group": self.group,
+        }
+        return {**about, **self.folders_as_json()}
+
+
+def find_context(contexts: Sequence[Context], typed: str) -> Context:
+    """By name, then by alias, then by unique prefix, in any case."""
+    wanted = typed.strip().casefold()
+    matches = (
+        [context for context in contexts if context.name.casefold() == wanted]
+        or [context for context in contexts if wanted in context.names]
+        or [context for context in contexts if wanted and any(n.startswith(wanted) for n in context.names)]
+    )
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        names = ", ".join(context.name for context in matches)
+        raise MemdeckError(f'"{typed}" could be any of: {names}.', "Type more of the name.")
+
+    from difflib import get_close_matches
+
+    owners = {name: context.name for context in contexts for name in context.names}
+    nearest = dict.fromkeys(owners[name] for name in get_close_matches(wanted, owners, cutoff=0.5))
+    offer = f"Nearest: {', '.join(nearest)}" if nearest else f"Known: {', '.join(c.name for c in contexts)}"
+    raise MemdeckError(f'No context is named "{typed}".', f"{offer}. `memdeck context add NAME` adds one.")

@@ -1,0 +1,46 @@
+"""Path arithmetic that the whole core shares."""
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from pathlib import Path
+
+NOTE_SUFFIXES = (".md", ".org")
+
+
+def is_note(path: Path | str) -> bool:
+    return str(path).lower().endswith(NOTE_SUFFIXES)
+
+
+def is_org(path: Path | str) -> bool:
+    return str(path).lower().endswith(".org")
+
+
+def absolute(written: str | Path, base: Path) -> Path:
+    """Symlinks stay as they are written: links between notes are relative to these paths."""
+    return Path(os.path.normpath(base / os.path.expanduser(written)))
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def repository_of(path: Path) -> Path | None:
+    resolved = real(path)
+    return next((top for top in (resolved, *resolved.parents) if os.path.exists(top / ".git")), None)
+
+
+def glob_pattern(globs: Iterable[str]) -> re.Pattern[str] | None:
+    """Matches a path from the root if a glob matches it or a folder above it, at any depth."""
+    cores = [glob.removeprefix("./").removeprefix("**/").strip("/") for glob in globs]
+    forms = [form.format(core) for core in cores for form in ("{}", "{}/*", "*/{}", "*/{}/*")]
+    return re.compile("|".join(map(translate, forms))) if forms else None
+
+
+def in_any_case(path: Path) -> Path:
+    """The existing file whose name differs from this one's at most in case, else the path itself."""
+    if path.exists() or not path.parent.is_dir():
+        return path
+    spelled = (name for name in sorted(os.listdir(path.parent)) if name.lower() == path.name.lower())
+    return path.with_name(next(spelled, path.name))

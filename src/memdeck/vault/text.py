@@ -1,0 +1,72 @@
+"""Reading a person's file, with an error that names what is wrong."""
+
+from pathlib import Path
+
+from memdeck.errors import MemdeckError
+from memdeck.wording import with_tilde
+
+MEGABYTE = 1024 * 1024
+NOTE_LIMIT = 10 * MEGABYTE
+CONFIG_LIMIT = 5 * MEGABYTE
+BOM = "\ufeff"
+
+
+class UnreadableError(MemdeckError):
+    def __init__(self, path: Path | str, cause: str, hint: str) -> None:
+        super().__init__(f"{with_tilde(path)} {cause}.", hint)
+        self.cause = cause
+
+
+def read_bytes(path: Path | str, limit: int | None = None) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if limit is not None and file.seek(0, 2) > limit:
+                raise UnreadableError(path, f"is larger than {limit // MEGABYTE} MB", "Split it up.")
+            file.seek(0)
+            return file.read()
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror})"
+        raise UnreadableError(path, cause, "Check the path and its permissions.") from error
+
+
+def decode(data: bytes, path: Path | str) -> str:
+    """Keeps the BOM and the line ends, so that an edit can write them back."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableError(path, f"is not UTF-8 (line {line})", "Save it as UTF-8.") from error
+
+
+def read_text(path: Path | str, limit: int = NOTE_LIMIT) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+def plain(text: str) -> str:
+    """For reading only: no BOM, and every line ends in a line feed."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def line_end(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def with_lines_added(text: str, lines: str, at: int | None = None) -> str:
+    """Inserts whole lines at the start of a line (by default the end), in the file's own line ends."""
+    before, after = (text, "") if at is None else (text[:at], text[at:])
+    ending = line_end(text)
+    if before.removeprefix(BOM) and not before.endswith("\n"):
+        before += ending
+    return before + lines.replace("\n", ending) + after
+
+
+def without_lines(data: bytes, lines: str) -> bytes | None:
+    """Takes out the last occurrence of each line. None if one of them is not there."""
+    kept = data.splitlines(keepends=True)[::-1]
+    bare = [line.rstrip(b"\r\n") for line in kept]
+    for line in lines.encode().splitlines():
+        if line not in bare:
+            return None
+        at = bare.index(line)
+        del kept[at], bare[at]
+    return b"".join(reversed(kept))

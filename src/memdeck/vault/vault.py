@@ -1,0 +1,197 @@
+"""A loaded vault: its contexts, its folders, and which context and tier own a path."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.errors import MemdeckError
+from memdeck.vault import machine
+from memdeck.vault.context import SHARED, Context, find_context
+from memdeck.vault.layout import Layout, Tier
+from memdeck.vault.paths import absolute, real, repository_of
+from memdeck.wording import with_tilde
+
+
+class Place(NamedTuple):
+    context: str
+    tier: Tier
+    folder: Path
+    searched: bool = True
+
+
+@dataclass(frozen=True)
+class Vault:
+    config: Path
+    root: Path
+    layout: Layout
+    configured: tuple[Context, ...]
+    memory_index: Path
+    archive: Path
+    personal: Path
+    inbox: Path
+    ignore: tuple[str, ...]
+    mirrors: tuple[str, ...]
+    stale_days: int
+    _folder_places: dict[str, Place] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def reviews(self) -> Path:
+        return self.root / self.layout.reviews
+
+    @property
+    def templates(self) -> Path:
+        return self.root / self.layout.templates
+
+    @cached_property
+    def shared(self) -> Context:
+        return Context(
+            SHARED,
+            "Notes that no context owns",
+            short_term=self.root / self.layout.short_term,
+            long_term=self.root / self.layout.long_term,
+        )
+
+    @cached_property
+    def contexts(self) -> tuple[Context, ...]:
+        redefined = any(context.name == SHARED for context in self.configured)
+        return self.configured if redefined else (*self.configured, self.shared)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Context]:
+        return {context.name.casefold(): context for context in self.contexts}
+
+    def named(self, name: str) -> Context | None:
+        return self._by_name.get(name.casefold())
+
+    def context(self, typed: str) -> Context:
+        return find_context(self.contexts, typed)
+
+    def folder_for(self, context: Context, tier: Tier) -> Path:
+        """Where a write goes: the context's folder or, for a null path, the shared one."""
+        if tier is Tier.SHORT_TERM:
+            return context.short_term or self.root / self.layout.short_term
+        return context.long_term or self.root / self.layout.long_term
+
+    def archive_for(self, path: Path) -> Path:
+        """A note is archived within its own repository."""
+        repository = repository_of(path)
+        if repository in (None, repository_of(self.archive)):
+            return self.archive
+        return repository / self.layout.archive
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Every folder with a meaning. Where two name one folder, the later wins."""
+        found = [
+            Place(SHARED, Tier.OTHER, self.root),
+            Place(SHARED, Tier.OTHER, self.reviews, searched=False),
+            Place(SHARED, Tier.OTHER, self.templates, searched=False),
+            Place(SHARED, Tier.PROJECT, self.root / self.layout.projects),
+            Place(SHARED, Tier.PERSONAL, self.personal),
+            Place(SHARED, Tier.INBOX, self.inbox, searched=False),
+            Place(SHARED, Tier.ARCHIVE, self.archive),
+        ]
+        for context in (self.shared, *reversed(self.configured)):
+            tiers = (Tier.PROJECT, Tier.LONG_TERM, Tier.SHORT_TERM)
+            folders = (context.project, context.long_term, context.short_term)
+            for tier, folder in zip(tiers, folders, strict=True):
+                if folder:
+                    found.append(Place(context.name, tier, folder))
+                    if self._may_be_another_repository(folder):
+                        found.append(Place(SHARED, Tier.ARCHIVE, self.archive_for(folder)))
+        return {str(place.folder): place for place in found}
+
+    def _may_be_another_repository(self, folder: Path) -> bool:
+        path, root = str(folder), str(self.root)
+        while path.startswith(root + os.sep):
+            if os.path.islink(path) or os.path.exists(path + "/.git"):
+                return True
+            path = os.path.dirname(path)
+        return path != root
+
+    def place(self, path: Path | str, claimed_by: str = "") -> Place:
+        """`claimed_by` is the note's own `context:`, which counts where no context owns the folder."""
+        folder, _, name = str(path).rpartition(os.sep)
+        place = self._folder_places.get(folder) or self._place_of_folder(folder)
+        if claimed_by and place.context == SHARED and (claimant := self.named(claimed_by)):
+            place = place._replace(context=claimant.name)
+        if name == self.memory_index.name or name in self.layout.agent_files:
+            return place._replace(searched=place.tier is not Tier.OTHER and place.searched)
+        return place
+
+    def _place_of_folder(self, folder: str) -> Place:
+        owner = folder
+        while owner not in self.places and owner != os.path.dirname(owner):
+            owner = os.path.dirname(owner)
+        place = self.places.get(owner) or Place(SHARED, Tier.OTHER, Path(folder))
+        if place.tier is Tier.ARCHIVE:
+            below_month = folder[len(owner) :].split(os.sep)[3:]
+            names = [part for part in below_month if part != self.layout.discarded]
+            if names and (context := self.named(names[0])):
+                place = place._replace(context=context.name)
+        self._folder_places[folder] = place
+        return place
+
+    @cached_property
+    def _real_folders(self) -> list[tuple[Path, Path]]:
+        pairs = [(real(place.folder), place.folder) for place in self.places.values()]
+        return sorted(pairs, key=lambda pair: -len(pair[0].parts))
+
+    def inside(self, path: Path) -> Path | None:
+        """The path as the vault spells it, or None if it really lies outside the memory."""
+        resolved = real(path)
+        if resolved == real(self.memory_index):
+            return self.memory_index
+        for real_folder, folder in self._real_folders:
+            if resolved.is_relative_to(real_folder):
+                below = resolved.relative_to(real_folder)
+                return None if ".git" in below.parts else folder / below
+        return None
+
+    def locate(self, typed: str | Path, *, must_exist: bool = True) -> Path:
+        """A PATH argument: absolute, or relative to the working directory or to the root."""
+        tried = [absolute(typed, base) for base in (working_directory(), self.root)]
+        within = [found for path in tried if (found := self.inside(path))]
+        existing = [path for path in within if os.path.exists(path)]
+        if not existing and not must_exist:
+            existing = [path for path in within if path.parent.is_dir()] or within
+        if existing:
+            return existing[0]
+        if within and not any(map(os.path.exists, tried)):
+            raise MemdeckError(f"{typed} does not exist.", "`memdeck search WORDS` finds a note's path.")
+        raise MemdeckError(
+            f"{typed} is outside the memory folders.", f"Use a path under {with_tilde(self.root)}."
+        )
+
+    def label(self, path: Path | str) -> str:
+        """A path as people read it and commands take it: from the root, else from home."""
+        text, prefix = str(path), str(self.root) + os.sep
+        return text[len(prefix) :] if text.startswith(prefix) else with_tilde(text)
+
+    @cached_property
+    def _key(self) -> str:
+        resolved = real(self.root)
+        return f"{resolved.name[:40]}-{hashlib.sha256(os.fsencode(resolved)).hexdigest()[:12]}"
+
+    @property
+    def state_folder(self) -> Path:
+        return machine.folder("state") / "vaults" / self._key
+
+    @property
+    def applying_file(self) -> Path:
+        """Exists while a change is being made, and after a crash in the middle of one."""
+        return self.state_folder / "journal" / "applying"
+
+    @property
+    def cache_folder(self) -> Path:
+        return machine.folder("cache") / "vaults" / self._key
+
+
+def working_directory() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:  # the shell stands in a folder that has been deleted
+        return Path(os.sep)

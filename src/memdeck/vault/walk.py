@@ -1,0 +1,110 @@
+"""Listing a vault's files. Paths here are strings: every search walks the whole vault."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.vault.layout import Tier
+from memdeck.vault.paths import NOTE_SUFFIXES, glob_pattern, real
+from memdeck.vault.vault import Vault
+
+Stamp = tuple[int, int, int]
+"""Modification time, change time and size: equal stamps mean equal contents."""
+
+
+class Problem(NamedTuple):
+    path: str
+    cause: str
+
+    def describe(self, vault: Vault) -> str:
+        return f"{vault.label(self.path)} {self.cause}."
+
+
+@dataclass
+class Listing:
+    notes: dict[str, Stamp] = field(default_factory=dict)
+    attachments: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    whole: bool = True
+
+
+def is_skipped_name(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
+
+
+def walk(vault: Vault) -> Listing:
+    listing = walk_folders(vault, [place.folder for place in vault.places.values()])
+    outside = [f for c in vault.configured for f in c.memory_folders if not f.is_relative_to(vault.root)]
+    listing.problems += [
+        Problem(str(folder), f"is missing; create it, or correct the path in {vault.config.name}")
+        for folder in (vault.root, *outside)
+        if not os.path.exists(folder)
+    ]
+    return listing
+
+
+def walk_folders(vault: Vault, folders: Iterable[Path], most: int | None = None) -> Listing:
+    """Folders with a meaning of their own are walked only if given. Stops after `most` entries."""
+    listing = Listing()
+    ignored = glob_pattern(vault.ignore)
+    fenced_off = vault.places.keys() | work_directories(vault)
+    tops = {real(folder): str(folder) for folder in folders if os.path.exists(folder)}
+    pending = list(tops.values())
+    entries_seen = 0
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder) as scan:
+                entries = list(scan) if most is None else [e for e, _ in zip(scan, range(most), strict=False)]
+        except OSError as error:
+            listing.problems.append(Problem(folder, f"cannot be listed ({error.strerror})"))
+            continue
+        entries_seen += len(entries)
+        if folder not in vault.places and any(entry.name == ".git" for entry in entries):
+            continue
+        for entry in entries:
+            name, path = entry.name, entry.path
+            if is_skipped_name(name) or (ignored and ignored.match(vault.label(path))):
+                continue
+            if entry.is_symlink():
+                if cause := _why_not_followed(vault, Path(path)):
+                    listing.problems.append(Problem(path, cause))
+            elif entry.is_dir():
+                if path not in fenced_off:
+                    pending.append(path)
+            elif name.lower().endswith(NOTE_SUFFIXES) and entry.is_file():
+                try:
+                    stat = entry.stat()
+                except OSError as error:
+                    listing.problems.append(Problem(path, f"cannot be read ({error.strerror})"))
+                else:
+                    listing.notes[path] = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+            else:
+                listing.attachments.append(path)
+        if most is not None and entries_seen >= most:
+            listing.whole = False
+            break
+    return listing
+
+
+def work_directories(vault: Vault) -> set[str]:
+    return {
+        str(context.directory)
+        for context in vault.configured
+        if context.directory and vault.place(context.directory / "note").tier is Tier.OTHER
+    }
+
+
+def _why_not_followed(vault: Vault, link: Path) -> str:
+    """Empty for a symlink whose target is walked under its own name."""
+    try:
+        link.stat()
+    except FileNotFoundError:
+        return "is a symlink to nothing"
+    except OSError as error:
+        return f"is a symlink that cannot be followed ({error.strerror})"
+    if real(link.parent).is_relative_to(real(link)):
+        return "is a symlink loop"
+    return "" if vault.inside(link) else "is a symlink that leaves the vault"
