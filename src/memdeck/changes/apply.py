@@ -1,0 +1,132 @@
+"""The one write path: under the lock, journalled first, all or nothing, then committed."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from memdeck import clock
+from memdeck.changes import files
+from memdeck.changes.commits import commit_owed
+from memdeck.changes.journal import Change, Journal
+from memdeck.changes.lock import locked
+from memdeck.changes.plan import Plan, Step
+from memdeck.errors import MemdeckError, NeedsConfirmationError
+from memdeck.vault.caller import Caller
+from memdeck.vault.vault import Vault
+
+
+@dataclass
+class Outcome:
+    plan: Plan
+    id: str | None = None
+    commits: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "changed": [str(path) for step in self.plan.steps for path in step.paths],
+            "moved": {str(source): str(target) for source, target in self.plan.moves.items()},
+            "commits": self.commits,
+            "id": self.id,
+            "context": self.plan.context,
+            "path": self.plan.result and str(self.plan.result),
+            "notices": self.notices,
+        }
+
+
+def apply(
+    vault: Vault, caller: Caller, build: Callable[[], Plan], *, dry_run: bool = False, confirmed: bool = False
+) -> Outcome:
+    """The plan is built under the lock, so it is made from what the last writer left."""
+    if dry_run:
+        plan = build()
+        return Outcome(plan, notices=plan.notices)
+    with locked(vault):
+        journal = Journal(vault)
+        notices = recover(vault)
+        commit_owed(journal)
+        plan = build()
+        if plan.question and not confirmed:
+            raise NeedsConfirmationError(plan.question, "Add --yes to go ahead.")
+        if not plan.steps:
+            return Outcome(plan, notices=notices + plan.notices)
+        change = _describe(plan, caller)
+        _write(journal, change, plan)
+        if plan.afterwards:
+            plan.afterwards()
+        commits, failures = commit_owed(journal)
+        return Outcome(plan, change.id, commits.get(change.id, []), notices + plan.notices + failures)
+
+
+def recover(vault: Vault) -> list[str]:
+    """Rolls back a change whose process died. The caller holds the lock."""
+    journal = Journal(vault)
+    record = journal.interrupted()
+    if record is None:
+        return []
+    steps = record.steps()
+    doubled = _roll_back(journal, record.change, steps, started=steps)
+    return [
+        f'Rolled back "{record.change.action}", which had been interrupted.',
+        *(f"A file was edited meanwhile, so both versions are kept: see {vault.label(p)}." for p in doubled),
+    ]
+
+
+def _describe(plan: Plan, caller: Caller) -> Change:
+    return Change(
+        id=os.urandom(4).hex(),
+        time=clock.now().astimezone().isoformat(timespec="seconds"),
+        terminal=caller.terminal,
+        by_agent=caller.is_agent,
+        context=plan.context,
+        action=plan.action,
+        subject=plan.subject,
+        undoes=plan.undoes,
+        folders_made=list(map(str, files.missing_folders(plan.steps, plan.folders_to_make))),
+        folders_pruned=list(map(str, plan.folders_to_prune)),
+    )
+
+
+def _write(journal: Journal, change: Change, plan: Plan) -> None:
+    steps = plan.steps
+    started: list[Step] = []
+    at = plan.vault.applying_file
+    try:
+        journal.begin(change, steps)
+        for at in map(Path, change.folders_made):
+            at.mkdir(exist_ok=True)
+        for step in steps:
+            at = step.paths[-1]
+            files.stage(step)
+        for step in steps:
+            at = step.paths[0]
+            files.check(step)
+            started.append(step)
+            files.carry_out(step)
+        journal.mark_applied(change)
+    except BaseException as error:
+        _roll_back(journal, change, steps, started)
+        if isinstance(error, OSError):
+            raise MemdeckError(
+                f"Cannot write {plan.vault.label(at)}: {error.strerror}. Nothing was changed.",
+                "Check the folder's permissions and the free space, then try again.",
+            ) from error
+        raise
+    files.prune(plan.folders_to_prune)
+
+
+def _roll_back(journal: Journal, change: Change, steps: list[Step], started: list[Step]) -> list[Path]:
+    try:
+        for step in steps:
+            files.unstage(step)
+        doubled = [path for step in reversed(started) if (path := files.put_back(step))]
+    except OSError as error:
+        raise MemdeckError(
+            f'"{change.action}" stopped half-way and cannot be rolled back yet: {error}.',
+            "Nothing is lost. Mend that, and the next change rolls it back.",
+        ) from error
+    files.prune(map(Path, change.folders_made))
+    journal.abandon()
+    return doubled

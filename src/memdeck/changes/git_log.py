@@ -1,0 +1,53 @@
+"""Reading Git's log as commits, each with what it did to each file."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from memdeck.changes.commits import MOVED_TRAILER, REPAIRED_TRAILER, trailer_values
+from memdeck.changes.git import Repository
+
+
+class Commit(NamedTuple):
+    sha: str
+    time: datetime
+    author: str
+    subject: str
+    body: str
+    edited: list[str]
+    """Added or changed, apart from repairs and moves."""
+    added: list[str]
+    moved: dict[str, str]
+    """New name to old name."""
+
+
+def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
+    """Newest first. A repository without commits has none."""
+    fields = "--format=%x00%x01%H%x00%at%x00%an%x00%s%x00%b"
+    options = (
+        "-z",
+        "--name-status",
+        "--find-renames",
+        "--no-show-signature",
+        "--no-follow",
+        "--root",
+        fields,
+    )
+    for record in (repository.ask("log", *options, *arguments) or "").split("\0\x01")[1:]:
+        sha, time, author, subject, body, *words = record.split("\0")
+        moved = {names[1]: names[0] for names in trailer_values(body, MOVED_TRAILER) if len(names) == 2}
+        repaired = {name for names in trailer_values(body, REPAIRED_TRAILER) for name in names}
+        edited, added = [], []
+        remaining = iter(words)
+        for word in remaining:
+            status = word.strip()
+            name = next(remaining, "") if status else ""
+            if status.startswith("R"):
+                old, name = name, next(remaining)
+                moved.setdefault(name, old)
+            if status == "A":
+                added.append(name)
+            only_moved = status == "R100" or (status == "A" and name in moved)
+            if status[:1] in ("A", "M", "R") and not only_moved and name not in repaired:
+                edited.append(name)
+        yield Commit(sha, datetime.fromtimestamp(int(time)), author, subject, body, edited, added, moved)

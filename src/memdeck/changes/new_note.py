@@ -1,0 +1,52 @@
+"""Adding a short-term note."""
+
+from collections.abc import Sequence
+
+from memdeck import clock
+from memdeck.changes.moving import keep_in_context
+from memdeck.changes.plan import Plan
+from memdeck.errors import MemdeckError
+from memdeck.notes.header import read_header, scalar, with_key
+from memdeck.notes.names import safe_name
+from memdeck.notes.note import TITLE_LIMIT
+from memdeck.vault.context import Context
+from memdeck.vault.layout import Tier
+from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, plain
+from memdeck.vault.vault import Vault
+from memdeck.wording import one_line
+
+
+def new_note(
+    vault: Vault, context: Context, title: str, body: str = "", tags: Sequence[str] = (), reason: str = ""
+) -> Plan:
+    title = checked_title(title)
+    wanted = vault.folder_for(context, Tier.SHORT_TERM) / f"{safe_name(title)}.md"
+    plan = Plan(vault, context=context.name, reason=reason or "new note")
+    path = plan.result = plan.create(wanted, note_text(title, body, tags))
+    keep_in_context(plan, path, context.name)
+    plan.action = f"add {path.stem}"
+    plan.report.append(f"Added to {context.name}: {vault.label(path)}")
+    return plan
+
+
+def checked_title(title: str) -> str:
+    title = one_line(title)
+    if not title:
+        raise MemdeckError("A note needs a title.", "Give it a few words.")
+    if len(title) > TITLE_LIMIT:
+        raise MemdeckError(f"The title is over {TITLE_LIMIT} characters long.", "Put the rest in the text.")
+    return title
+
+
+def note_text(title: str, body: str, tags: Sequence[str] = ()) -> str:
+    """A body that brings its own frontmatter keeps it, and gets no second block."""
+    body = plain(body).strip("\n")
+    if len(body.encode(errors="replace")) > NOTE_LIMIT:
+        raise MemdeckError(f"The note is larger than {NOTE_LIMIT // MEGABYTE} MB.", "Split it up.")
+    text = f"{body}\n" if read_header(body + "\n").start else "---\n---\n" + (f"\n{body}\n" if body else "")
+    text = with_key(text, "title", title)
+    header = read_header(text)
+    lines = [] if header.text("date") else [f"date: {clock.today()}\n"]
+    if tags and "tags" not in header.values:
+        lines.append(f"tags: [{', '.join(scalar(tag.lstrip('#')) for tag in tags)}]\n")
+    return text[: header.end] + "".join(lines) + text[header.end :]

@@ -1,0 +1,195 @@
+"""A plan: what an operation will do to the files, worked out before anything is written."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from memdeck.errors import MemdeckError
+from memdeck.notes.names import folded
+from memdeck.vault.context import SHARED
+from memdeck.vault.paths import real
+from memdeck.vault.text import decode, read_bytes, with_lines_added
+from memdeck.vault.vault import Vault
+from memdeck.wording import one_line, with_tilde
+
+
+class Version(NamedTuple):
+    """A file's content. One that is only moved needs no more than its digest."""
+
+    digest: str
+    data: bytes | None = None
+
+    @classmethod
+    def of(cls, data: bytes) -> "Version":
+        return cls(hashlib.sha256(data).hexdigest(), data)
+
+
+def digest_of(path: Path | None) -> str | None:
+    return Version.of(read_bytes(path)).digest if path and os.path.lexists(path) else None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One file's change. A new file has no source; only undoing one leaves no target."""
+
+    source: Path | None
+    target: Path | None
+    before: Version | None
+    after: Version | None
+    appended: str = ""
+    """Lines added to a log, which an undo can take out even after later ones."""
+    keeps_time: bool = False
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.source and self.target) and self.source != self.target
+
+    @property
+    def rewrites(self) -> bool:
+        return (self.before and self.before.digest) != (self.after and self.after.digest)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in dict.fromkeys((self.source, self.target)) if path]
+
+    @property
+    def verb(self) -> str:
+        if self.source and self.target:
+            return "move" if self.moves else "edit"
+        return "create" if self.target else "remove"
+
+
+def free_name(wanted: Path, taken: set[str]) -> Path:
+    suffixed = (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2))
+    if folded(wanted.name) not in taken:
+        return wanted
+    return next(path for path in suffixed if folded(path.name) not in taken)
+
+
+@dataclass
+class Plan:
+    """Reads through a plan see the files as its steps will leave them."""
+
+    vault: Vault
+    action: str = ""
+    context: str = SHARED
+    reason: str = ""
+    report: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    question: str = ""
+    """What the person must agree to first, if anything."""
+    undoes: str = ""
+    result: Path | None = None
+    afterwards: Callable[[], None] | None = None
+    """Brings the machine's own state up to date, once the plan is applied."""
+    folders_to_make: list[Path] = field(default_factory=list)
+    folders_to_prune: list[Path] = field(default_factory=list)
+    folder_moves: dict[Path, Path] = field(default_factory=dict)
+    _steps: dict[Path, Step] = field(default_factory=dict)
+    _names: dict[Path, set[str]] = field(default_factory=dict)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step in self._steps.values() if step.moves or step.rewrites]
+
+    @property
+    def moves(self) -> dict[Path, Path]:
+        return {s.source: s.target for s in self._steps.values() if s.source and s.target and s.moves}
+
+    @property
+    def subject(self) -> str:
+        reason = f" — reason: {self.reason}" if self.reason.strip() else ""
+        return one_line(f"memory({self.context}): {self.action}{reason}")
+
+    def exists(self, path: Path) -> bool:
+        return path in self._steps or os.path.lexists(path)
+
+    def read(self, path: Path) -> str:
+        """What is read is what the step will expect to find, so an edit made meanwhile is noticed."""
+        step = self._step_at(path)
+        return decode(step.after.data or b"", path) if step.after else ""
+
+    def create(self, wanted: Path, text: str) -> Path:
+        """Returns the path used: a taken name gets a suffix."""
+        path = self._claim(wanted)
+        self.add(Step(None, path, None, Version.of(_encode(text))))
+        return path
+
+    def write(self, path: Path, text: str | bytes, *, keeps_time: bool = False) -> None:
+        step = self._step_at(path)
+        data = text if isinstance(text, bytes) else _encode(text)
+        keeps_time = keeps_time and (step.keeps_time or not step.rewrites)
+        self.add(replace(step, after=Version.of(data), keeps_time=keeps_time, appended=""))
+
+    def append(self, path: Path, lines: str, *, opening: str = "") -> None:
+        """`opening` starts the file where there is none."""
+        step = self._step_at(path)
+        text = with_lines_added(self.read(path) if step.after else opening, lines)
+        only_appends = step.appended or not step.rewrites
+        appended = step.appended + lines if only_appends else ""
+        self.add(replace(step, after=Version.of(_encode(text)), appended=appended, keeps_time=False))
+
+    def move(self, source: Path, wanted: Path) -> Path:
+        """Returns the path used: a taken name gets a suffix."""
+        if source.is_symlink():
+            raise MemdeckError(f"{self.vault.label(source)} is a symlink.", "Move it by hand.")
+        step = self._step_at(source)
+        target = self._claim(wanted)
+        del self._steps[source]
+        self.add(replace(step, target=target))
+        return target
+
+    def move_folder(self, source: Path, wanted: Path, *, exactly: bool = False) -> Path:
+        """`exactly` is for a caller that has made sure the name is free."""
+        target = wanted if exactly else self._claim(wanted)
+        self.folder_moves[source] = target
+        for folder, subfolders, files in os.walk(source):
+            links = [name for name in subfolders if os.path.islink(os.path.join(folder, name))]
+            if ".git" in subfolders + files or links or source.is_symlink():
+                raise MemdeckError(
+                    f"{self.vault.label(folder)} holds a repository or a symlink.", "Move it by hand."
+                )
+            new_folder = target / Path(folder).relative_to(source)
+            self.folders_to_make.append(new_folder)
+            self.folders_to_prune.append(Path(folder))
+            for name in sorted(files):
+                self.move(Path(folder, name), new_folder / name)
+        return target
+
+    def add(self, step: Step) -> None:
+        self._steps[step.paths[-1]] = step
+
+    def _step_at(self, path: Path) -> Step:
+        self._check_inside(path)
+        path = real(path) if path.is_symlink() else path
+        if path not in self._steps:
+            content = Version.of(read_bytes(path)) if os.path.lexists(path) else None
+            self._steps[path] = Step(path if content else None, path, content, content)
+        return self._steps[path]
+
+    def _claim(self, wanted: Path) -> Path:
+        folder = wanted.parent
+        if folder not in self._names:
+            self._check_inside(folder)
+            self._names[folder] = set(map(folded, os.listdir(folder))) if folder.is_dir() else set()
+        path = free_name(wanted, self._names[folder])
+        self._names[folder].add(folded(path.name))
+        return path
+
+    def _check_inside(self, path: Path) -> None:
+        if path not in self._steps and path != self.vault.config and not self.vault.inside(path):
+            raise MemdeckError(
+                f"{with_tilde(path)} leads outside the memory folders.",
+                f"Use a path under {with_tilde(self.vault.root)}.",
+            )
+
+
+def _encode(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise MemdeckError("The text to be written is not UTF-8.", "Convert it to UTF-8 first.") from error

@@ -1,0 +1,77 @@
+"""Undo: a new change that is the inverse of an earlier one."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from memdeck.changes.journal import Journal, Record
+from memdeck.changes.plan import Plan, Step, Version, digest_of
+from memdeck.errors import MemdeckError
+from memdeck.vault.caller import Caller
+from memdeck.vault.text import read_bytes, without_lines
+from memdeck.vault.vault import Vault
+
+
+def undo(vault: Vault, caller: Caller, change_id: str | None = None, reason: str = "") -> Plan:
+    record = _by_id(vault, change_id) if change_id else _latest(vault, caller)
+    change = record.change
+    plan = Plan(vault, f"undo {change.action}", change.context, reason or "taken back", undoes=change.id)
+    plan.report.append(f"Undid “{change.action}” in {change.context}")
+    for step in reversed(record.steps()):
+        plan.add(_inverse(vault, step, change.action))
+    plan.folders_to_prune = list(map(Path, change.folders_made))
+    plan.folders_to_make = list(map(Path, change.folders_pruned))
+    return plan
+
+
+def with_standing(vault: Vault) -> Iterator[tuple[Record, bool]]:
+    """Every change, newest first, and whether it still stands."""
+    undone = set()
+    for record in Journal(vault).newest_first():
+        stands = record.change.id not in undone
+        if stands:
+            undone.add(record.change.undoes)
+        yield record, stands
+
+
+def _latest(vault: Vault, caller: Caller) -> Record:
+    persons_latest = None
+    for record, stands in with_standing(vault):
+        if stands and not record.change.undoes:
+            if record.change.terminal == caller.terminal:
+                return record
+            if not (persons_latest or record.change.by_agent or caller.is_agent):
+                persons_latest = record
+    if persons_latest is None:
+        raise MemdeckError(
+            "There is nothing to undo.", "`memdeck history` lists changes; `undo ID` takes any."
+        )
+    return persons_latest
+
+
+def _by_id(vault: Vault, change_id: str) -> Record:
+    for record, stands in with_standing(vault):
+        if record.change.id == change_id.strip().lower():
+            if not stands:
+                raise MemdeckError(f"“{record.change.action}” has been undone already.")
+            return record
+    raise MemdeckError(f"No change made on this machine has the id {change_id}.", "See `memdeck history`.")
+
+
+def _inverse(vault: Vault, step: Step, action: str) -> Step:
+    def refusal(path: Path, cause: str) -> MemdeckError:
+        return MemdeckError(
+            f"Cannot undo “{action}”: {vault.label(path)} {cause}.",
+            "Nothing was changed. `memdeck history PATH` shows a note's versions and brings one back.",
+        )
+
+    if step.source and step.source != step.target and os.path.lexists(step.source):
+        raise refusal(step.source, "exists again")
+    if step.target and step.after and (found := digest_of(step.target)) != step.after.digest:
+        if found is None:
+            raise refusal(step.target, "is no longer there")
+        current = read_bytes(step.target)
+        if not step.appended or (kept := without_lines(current, step.appended)) is None:
+            raise refusal(step.target, "has changed since")
+        return Step(step.target, step.target, Version.of(current), Version.of(kept))
+    return Step(step.target, step.source, step.after, step.before, keeps_time=step.keeps_time)
