@@ -1,0 +1,195 @@
+"""The search index: shards, kept level with the files.
+
+A shard's document counts only while its stamp is the file's. So nothing is ever deleted from a shard,
+readers need no lock, a result is never stale, and a build that is killed keeps what it finished.
+"""
+
+import math
+import os
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memdeck.search.shard import DamagedShardError, Row, Shard, remove_shard
+from memdeck.vault import machine
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import Listing, Stamp, walk
+
+if TYPE_CHECKING:
+    from memdeck.search.shard_writer import Job
+
+_BULK_BYTES = 400_000
+_FEW_NOTES = 3
+_MERGE_FACTOR = 4
+_SMALLEST_CLASS_BYTES = 8_000
+_LARGEST_MERGED_BYTES = 1_000_000
+_ABANDONED_AFTER_SECONDS = 3600
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+@dataclass
+class Snapshot:
+    """The index at one moment. A document's id is its position in `rows`."""
+
+    listing: Listing = field(default_factory=Listing)
+    shards: list[tuple[Shard, int]] = field(default_factory=list)
+    rows: list[Row | None] = field(default_factory=list)
+    missing: dict[str, Stamp] = field(default_factory=dict)
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def postings(self, stem: str) -> dict[int, float]:
+        if stem not in self.memo:
+            self.memo[stem] = {
+                first + number: weight
+                for shard, first in self.shards
+                for number, weight in shard.postings(stem)
+            }
+        found: dict[int, float] = self.memo[stem]
+        return found
+
+    def stems_from(self, prefix: str) -> set[str]:
+        return {stem for shard, _ in self.shards for stem in shard.stems_from(prefix)}
+
+    def words_from(self, prefix: str) -> set[str]:
+        return {word for shard, _ in self.shards for word in shard.words_from(prefix)}
+
+    def live_rows(self, shard: Shard, first: int) -> list[Row]:
+        return [row for row in self.rows[first : first + len(shard.rows)] if row]
+
+
+class Index:
+    """One thread may refresh while another searches: a refresh replaces `snapshot` whole."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.snapshot = Snapshot()
+        self.notices: list[str] = []
+        self._folder = vault.cache_folder / f"index-{machine.CACHE_FORMAT.replace('/', '-')}"
+
+    def refresh(
+        self, on_progress: Callable[[Progress], None] | None = None, listing: Listing | None = None
+    ) -> None:
+        """Leaves notes missing only where another process is building. `on_progress` may raise, to stop."""
+        listing = listing or walk(self.vault)
+        self._take_stock(listing)
+        if not self.snapshot.missing:
+            return
+        job = self._job()
+        if sum(stamp[2] for _, stamp, _ in job) > _BULK_BYTES:
+            if self._build(listing, on_progress):
+                return
+            job = [item for item in job if item[0] in self.snapshot.missing]
+            if sum(stamp[2] for _, stamp, _ in job) > _BULK_BYTES:
+                return
+        from memdeck.search.shard_writer import write_shard
+
+        write_shard(self._folder, job, "updating", lambda: None)
+        self._take_stock(listing)
+        self._tidy()
+
+    def discard(self, damaged: Path) -> None:
+        if damaged.exists():  # else another process has just merged it away
+            self.notices.append("Part of the search index was damaged, and has been rebuilt.")
+            remove_shard(damaged)
+
+    def clear(self) -> None:
+        for name in self._names():
+            if name[0].isdigit():
+                remove_shard(self._folder / name)
+
+    def _names(self) -> list[str]:
+        return sorted(os.listdir(self._folder), reverse=True) if self._folder.is_dir() else []
+
+    def _take_stock(self, listing: Listing) -> None:
+        opened = {shard.folder.name: shard for shard, _ in self.snapshot.shards}
+        snapshot = Snapshot(listing, missing=dict(listing.notes))
+        unclaimed = snapshot.missing
+        for name in self._names():  # the newest first, so a merged shard takes over from its parts
+            try:
+                shard = opened.get(name) or (Shard(self._folder / name) if name[0].isdigit() else None)
+            except DamagedShardError as error:
+                self.discard(error.folder)
+                continue
+            if shard:
+                snapshot.shards.append((shard, len(snapshot.rows)))
+                snapshot.rows += [
+                    row if unclaimed.get(row.path) == row.stamp and unclaimed.pop(row.path) else None
+                    for row in shard.rows
+                ]
+        self.snapshot = snapshot
+
+    def _job(self) -> "Job":
+        missing = self.snapshot.missing
+        days = {path: date.fromtimestamp(stamp[0] // 10**9) for path, stamp in missing.items()}
+        if len(missing) > _FEW_NOTES or not self.snapshot.shards:  # a clone or a pull: file times say nothing
+            from memdeck.changes.ages import Ages
+
+            ages = Ages(self.vault)
+            days = {path: ages.last_committed_edit(path) or day for path, day in days.items()}
+        job = [(path, stamp, days[path].toordinal()) for path, stamp in missing.items()]
+        return sorted(job + [(row.path, row.stamp, row.day) for row in self._rows_to_merge()])
+
+    def _rows_to_merge(self) -> list[Row]:
+        """Small shards are merged four of a size at a time, so that their number stays logarithmic."""
+
+        def size_class(size: int) -> int:
+            return int(math.log(max(size / _SMALLEST_CLASS_BYTES, 1), _MERGE_FACTOR))
+
+        merged: list[Row] = []
+        by_class: dict[int, list[list[Row]]] = defaultdict(list)
+        for shard, first in self.snapshot.shards:
+            rows = self.snapshot.live_rows(shard, first)
+            if len(rows) * 2 < len(shard.rows):
+                merged += rows
+            elif (size := sum(row.stamp[2] for row in rows)) < _LARGEST_MERGED_BYTES:
+                by_class[size_class(size)].append(rows)
+        crowded = (group for _, group in sorted(by_class.items()) if len(group) >= _MERGE_FACTOR)
+        return merged + [row for rows in next(crowded, []) for row in rows]
+
+    def _build(self, listing: Listing, on_progress: Callable[[Progress], None] | None) -> bool:
+        """False if another process is building already."""
+        from memdeck.changes.lock import BusyError, locked
+        from memdeck.search.building import build
+
+        def report(done: int, has_new_shard: bool) -> None:
+            if has_new_shard:
+                self._take_stock(listing)
+            if on_progress:
+                on_progress(Progress(done, len(job)))
+
+        try:
+            with locked(self.vault, "index", patience=0):
+                if leftovers := [name for name in self._names() if name.startswith("building-")]:
+                    self.notices.append("The last index build was interrupted; the rest has been rebuilt.")
+                for name in leftovers:
+                    shutil.rmtree(self._folder / name, ignore_errors=True)
+                self._take_stock(listing)
+                if job := self._job():
+                    build(self._folder, job, report)
+                self._tidy()
+        except BusyError:
+            return False
+        return True
+
+    def _tidy(self) -> None:
+        for shard, first in self.snapshot.shards:
+            if not self.snapshot.live_rows(shard, first):
+                remove_shard(shard.folder)
+        unused = [
+            self._folder / name for name in self._names() if name.startswith(("updating-", "removing-"))
+        ]
+        unused += [folder for folder in self._folder.parent.glob("index-*") if folder != self._folder]
+        for folder in unused:
+            with suppress(OSError):
+                if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    shutil.rmtree(folder)

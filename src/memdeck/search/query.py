@@ -1,0 +1,115 @@
+"""What a person or an agent typed, as things to look for. No input is a syntax error."""
+
+import itertools
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+
+from memdeck import clock
+from memdeck.errors import MemdeckError
+from memdeck.notes.dates import MONTH, AmbiguousDateError, month_number, parse_date
+from memdeck.search.analyzer import CJK, LETTER, STOP_WORDS, stem, words
+
+QUERY_LIMIT = 10_000
+_CHUNK = re.compile(r'(?<!\S)(-?)(?:(tag:)(?=\S))?(?:["“«]([^"“”«»]+)["”»]\S*|(\S+))', re.I)
+_IDENTIFIER = re.compile(r"\d|\w[_/\\.]\w")
+_RELATIVE_DAYS = {"today": 0, "сегодня": 0, "yesterday": 1, "вчера": 1, "позавчера": 2}
+
+
+@dataclass(frozen=True)
+class Term:
+    """One word in any of its forms, or several that must stand together as they are."""
+
+    words: tuple[str, ...]
+    open_ended: bool = False
+
+    @property
+    def is_phrase(self) -> bool:
+        return len(self.words) > 1
+
+    @cached_property
+    def stem(self) -> str:
+        return stem(self.words[-1])
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Finds a phrase in folded text."""
+
+        def same_kind(character: str) -> str:
+            return r"\d" if character.isdigit() else LETTER if re.match(LETTER, character) else "(?!)"
+
+        first, *rest = map(re.escape, self.words)
+        # The look-behind follows the first word, so that the search can skip ahead to that.
+        start = rf"{first}(?<!{same_kind(self.words[0][0])}{first})"
+        ending = same_kind(self.words[-1][-1])
+        end = f"(?:{ending})*" if self.open_ended else f"(?!{ending})"
+        return re.compile(r"[\W_]{0,8}".join([start, *rest]) + end)
+
+
+@dataclass
+class Query:
+    text: str
+    terms: list[Term] = field(default_factory=list)
+    required: list[Term] = field(default_factory=list)
+    excluded: list[Term] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    excluded_tags: list[str] = field(default_factory=list)
+    days: tuple[date, date] | None = None
+
+
+def parse_query(text: str, *, typing: bool = False) -> Query:
+    """While `typing`, the last word may be unfinished."""
+    if len(text) > QUERY_LIMIT:
+        raise MemdeckError(f"The query is over {QUERY_LIMIT:,} characters long.", "Search for its key words.")
+    query = Query(text, days=_days_named(text))
+    found: list[Term] = []
+    for chunk in _CHUNK.finditer(text):
+        minus, tag, phrase, bare = chunk.groups()
+        if minus and not re.match(r"[^\W\d]", phrase or bare):
+            minus = ""  # a dash, a flag or a negative number
+        if tag:
+            (query.excluded_tags if minus else query.tags).append((phrase or bare).lstrip("#").lower())
+        elif parts := tuple(words(phrase or bare)):
+            unfinished = typing and chunk.end() == len(text) and chunk[0][-1].isalnum()
+            open_ended = not phrase and ((bare.endswith("*") and not bare.startswith("*")) or unfinished)
+            if minus:
+                query.excluded.append(Term(parts, chunk[0].endswith("*")))
+            elif phrase:
+                query.required.append(Term(parts))
+                found.append(Term(parts))
+            else:
+                found += _terms(bare, parts, open_ended=open_ended)
+    telling = [t for t in found if t.is_phrase or t.words[0] not in STOP_WORDS or t in query.required]
+    unique = {
+        (term.words if term.is_phrase else term.stem, term.open_ended): term for term in telling or found
+    }
+    query.terms = list(unique.values())
+    return query
+
+
+def _terms(written: str, parts: tuple[str, ...], *, open_ended: bool) -> list[Term]:
+    if len(parts) > 2 and re.search(f"[{CJK}]", written):
+        return [Term(pair) for pair in itertools.pairwise(parts)]
+    hyphenated_stop_word = "-" in written.strip("-") and not STOP_WORDS.isdisjoint(parts)
+    if _IDENTIFIER.search(written) or re.search(f"[{CJK}]", written) or hyphenated_stop_word:
+        return [Term(parts, open_ended)]
+    return [*(Term((part,)) for part in parts[:-1]), Term(parts[-1:], open_ended)]
+
+
+def _days_named(text: str) -> tuple[date, date] | None:
+    for word in words(text):
+        if word in _RELATIVE_DAYS:
+            day = clock.today() - timedelta(days=_RELATIVE_DAYS[word])
+            return day, day
+    if not (year := re.search(r"\b(?:19|20)\d\d\b", text)):
+        return None
+    around = text[max(0, year.start() - 40) : year.end() + 10]
+    with suppress(AmbiguousDateError):
+        if named := parse_date(around):
+            return named, named
+    if month := re.search(rf"(?i){MONTH},? (?:of )?{year[0]}", around):
+        first = date(int(year[0]), month_number(month["name"]), 1)
+        return first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+    return None

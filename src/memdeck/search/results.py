@@ -1,0 +1,63 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, NamedTuple
+
+from memdeck.search.passages import Snippet
+from memdeck.search.topics import Topic
+from memdeck.vault.layout import Tier
+
+
+class Hit(NamedTuple):
+    path: str
+    title: str
+    context: str
+    tier: Tier
+    date: date
+    snippet: Snippet
+    score: float
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "date": self.date.isoformat(),
+            "snippet": self.snippet.text,
+            "highlights": self.snippet.highlights,
+            "line": self.snippet.line,
+            "score": round(self.score, 4),
+        }
+
+
+@dataclass
+class Results:
+    query: str
+    total: int = 0
+    activities: list[Topic] = field(default_factory=list)
+    hits: list[Hit] = field(default_factory=list)
+    corrected: str | None = None
+    spellings: list[str] = field(default_factory=list)
+    nearest_activities: list[str] = field(default_factory=list)
+    in_archive: int = 0
+    """Counted only when nothing else matches."""
+    unindexed: int = 0
+    notices: list[str] = field(default_factory=list)
+
+    def by_context(self) -> dict[str, list[Hit]]:
+        """The context of the best hit comes first."""
+        groups: dict[str, list[Hit]] = {}
+        for hit in self.hits:
+            groups.setdefault(hit.context, []).append(hit)
+        return groups
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "query": self.query,
+            "total": self.total,
+            "activities": [topic.as_json() for topic in self.activities],
+            "hits": [hit.as_json() for hit in self.hits],
+            "suggestions": [*self.spellings, *self.nearest_activities],
+            "corrected": self.corrected,
+            "in_archive": self.in_archive,
+            "unindexed": self.unindexed,
+            "notices": self.notices,
+        }

@@ -1,0 +1,161 @@
+"""A search, in its two stages: activities, then the notes of every context."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from memdeck.notes.activities import ActivityIndex, read_activities
+from memdeck.notes.note import read_note
+from memdeck.search.analyzer import STOP_WORDS, words
+from memdeck.search.index import Index
+from memdeck.search.passages import snippet
+from memdeck.search.query import Query, parse_query
+from memdeck.search.ranking import rank
+from memdeck.search.results import Hit, Results
+from memdeck.search.scope import Filters, Scope
+from memdeck.search.shard import DamagedShardError, Row
+from memdeck.search.topics import Topic, as_topic, matching_activities, nearest_activities
+from memdeck.vault.layout import Tier
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import Problem
+from memdeck.wording import count
+
+DEFAULT_LIMIT = 10
+LISTED_FILE_FAVOUR = 1.35
+LISTED_FOLDER_FAVOUR = 1.1
+ACTIVE_CONTEXT_FAVOUR = 1.02
+_WORDS_OF_A_NOTE = 25
+EVERYWHERE = Filters()
+
+
+def search(
+    index: Index,
+    text: str,
+    filters: Filters = EVERYWHERE,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    active: str | None = None,
+    typing: bool = False,
+) -> Results:
+    """Answers from the index as it stands: refresh it first."""
+    while True:
+        try:
+            results = _Search(index, filters, limit, active, typing).run(text)
+            break
+        except DamagedShardError as error:
+            index.discard(error.folder)
+            index.refresh()
+    results.notices[:0] = dict.fromkeys(index.notices)
+    index.notices.clear()
+    if unindexed := len(index.snapshot.missing):
+        results.unindexed = unindexed
+        results.notices.append(
+            f"The index is still being built: {count(unindexed, 'note')} not searched yet."
+        )
+    return results
+
+
+def problems(index: Index) -> list[Problem]:
+    """What could not be indexed."""
+    unreadable = [Problem(row.path, row.problem) for row in index.snapshot.rows if row and row.problem]
+    return [*index.snapshot.listing.problems, *unreadable]
+
+
+def similar(index: Index, paths: Sequence[Path], limit: int = DEFAULT_LIMIT) -> list[Hit]:
+    """Long-term notes on the same subject as these."""
+    notes = [read_note(path) for path in paths]
+    frequent = Counter(
+        words(" ".join(f"{note.title} " * 3 + " ".join(note.tags) + " " + note.body for note in notes))
+    )
+    telling = [w for w, _ in frequent.most_common() if w not in STOP_WORDS and len(w) > 3 and w.isalpha()]
+    text = " ".join(word[:40] for word in telling[:_WORDS_OF_A_NOTE])
+    context = index.vault.place(paths[0], notes[0].claimed_by).context
+    results = search(
+        index, text, Filters(tiers=(Tier.LONG_TERM,)), limit=limit + len(paths) + 5, active=context
+    )
+    standing = index.vault.layout.standing_names
+    hits = [
+        hit
+        for hit in results.hits
+        if Path(hit.path) not in paths and Path(hit.path).stem.lower() not in standing
+    ]
+    return [] if results.corrected else hits[:limit]
+
+
+class _Search:
+    def __init__(self, index: Index, filters: Filters, limit: int, active: str | None, typing: bool) -> None:
+        self._vault, self._snapshot = index.vault, index.snapshot
+        self._filters, self._limit, self._active, self._typing = filters, limit, active, typing
+        self._activities: ActivityIndex = read_activities(self._vault)
+
+    def run(self, text: str) -> Results:
+        query = self._parse(text)
+        results = self._answer(query)
+        if not results.total:
+            results = self._without_match(query, results)
+        if self._activities.problem:
+            results.notices.append(self._activities.problem.describe(self._vault))
+        return results
+
+    def _parse(self, text: str) -> Query:
+        query = parse_query(text, typing=self._typing)
+        query.tags += self._filters.tags
+        return query
+
+    def _scope(self, query: Query, filters: Filters) -> Scope:
+        tagged = replace(filters, tags=tuple(query.tags), excluded_tags=tuple(query.excluded_tags))
+        return Scope(self._vault, self._snapshot, tagged)
+
+    def _answer(self, query: Query) -> Results:
+        vault, notes = self._vault, self._snapshot.listing.notes
+        matched = matching_activities(self._activities, query)
+        topics = [as_topic(vault, self._activities, activity, notes) for activity in matched]
+        scope = self._scope(query, self._filters)
+        ranking = rank(scope, query, self._limit, _favour(vault, topics, self._active))
+        hits = []
+        for score, document in ranking.best:
+            row = scope.rows[document]
+            place = vault.place(row.path, row.claimed_by)
+            shown = snippet(scope.note(document), ranking.finder, ranking.worth)
+            hits.append(
+                Hit(row.path, row.title, place.context, place.tier, date.fromordinal(row.day), shown, score)
+            )
+        return Results(query.text, ranking.total, topics, hits)
+
+    def _without_match(self, query: Query, results: Results) -> Results:
+        from memdeck.search.corrections import corrected, spellings
+
+        archive = self._scope(query, replace(self._filters, tiers=(Tier.ARCHIVE,)))
+        results.in_archive = rank(archive, query, 0, lambda _: 1).total
+        # A word that some note has is no typo, even if the filters leave that note out.
+        known = Scope(self._vault, self._snapshot, Filters(archive=True))
+        is_sure = not results.activities and not results.in_archive and not self._snapshot.missing
+        if is_sure and (better := corrected(known, query, typing=self._typing)):
+            second = self._answer(self._parse(better))
+            if second.total or second.activities:
+                return replace(second, query=query.text, corrected=better)
+        results.spellings = spellings(known, query)
+        if not results.activities:
+            results.nearest_activities = nearest_activities(self._activities, query)
+        return results
+
+
+def _favour(vault: Vault, topics: list[Topic], active: str | None) -> Callable[[Row], float]:
+    listed = {str(path) for topic in topics for path in topic.paths}
+    folders = tuple(path + os.sep for path in listed)
+
+    def favour(row: Row) -> float:
+        factor = (
+            LISTED_FILE_FAVOUR
+            if row.path in listed
+            else LISTED_FOLDER_FAVOUR
+            if row.path.startswith(folders)
+            else 1
+        )
+        is_active = active and vault.place(row.path, row.claimed_by).context == active
+        return factor * ACTIVE_CONTEXT_FAVOUR if is_active else factor
+
+    return favour

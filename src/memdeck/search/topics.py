@@ -1,0 +1,69 @@
+"""The first stage of a search: the activities of memory-index.md whose keywords match."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdeck.notes.activities import Activity, ActivityIndex, CrossLink, listed_paths
+from memdeck.search.analyzer import meaningful, stem, words
+from memdeck.search.query import Query
+from memdeck.vault.vault import Vault
+
+_SHORTEST_PREFIX = 3
+_MOST_NEAREST = 3
+
+
+class Topic(NamedTuple):
+    name: str
+    keywords: list[str]
+    paths: list[Path]
+    related: list[str]
+    cross_links: list[CrossLink]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "paths": list(map(str, self.paths)),
+            "cross_links": [{"a": row.first, "b": row.second, "note": row.note} for row in self.cross_links],
+        }
+
+
+def as_topic(
+    vault: Vault, index: ActivityIndex, activity: Activity, notes: Iterable[str] | None = None
+) -> Topic:
+    paths = listed_paths(vault, activity, notes)
+    return Topic(
+        activity.name, activity.keywords, paths, index.related_to(activity), index.cross_links_of(activity)
+    )
+
+
+def matching_activities(index: ActivityIndex, query: Query) -> list[Activity]:
+    """Those with the most matching keywords first. A keyword of several words needs them all."""
+    stems = {stem(word) for term in query.terms for word in term.words}
+    prefixes = tuple(
+        t.words[-1] for t in query.terms if t.open_ended and len(t.words[-1]) >= _SHORTEST_PREFIX
+    )
+
+    def matches(keyword: str) -> bool:
+        parts = meaningful(words(keyword))
+        return bool(parts) and all(stem(part) in stems or part.startswith(prefixes) for part in parts)
+
+    scored = [(sum(map(matches, _cues(activity))), activity) for activity in index.activities]
+    return [activity for score, activity in sorted(scored, key=lambda pair: -pair[0]) if score]
+
+
+def nearest_activities(index: ActivityIndex, query: Query) -> list[str]:
+    from difflib import SequenceMatcher
+
+    typed = [word for term in query.terms for word in term.words][:8]
+
+    def likeness(activity: Activity) -> float:
+        own = set(words(" ".join(_cues(activity))))
+        return max((SequenceMatcher(None, a, b).ratio() for a in typed for b in own), default=0)
+
+    return [
+        activity.name for activity in sorted(index.activities, key=likeness, reverse=True)[:_MOST_NEAREST]
+    ]
+
+
+def _cues(activity: Activity) -> list[str]:
+    return [*activity.keywords, *activity.name.split("/")]
