@@ -1,0 +1,44 @@
+"""A context's newest short-term notes, found without walking the vault."""
+
+import heapq
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from memdeck.notes.dates import AmbiguousDateError, parse_date
+from memdeck.notes.note import is_standing, read_note, stem
+from memdeck.vault.context import Context
+from memdeck.vault.layout import Tier
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import walk_folders
+
+MOST_LISTED = 600
+_MOST_READ = 60
+_LARGEST_READ = 200_000
+
+
+class Recent(NamedTuple):
+    day: date
+    title: str
+    path: str
+    standing: bool
+
+
+def recent_notes(vault: Vault, context: Context) -> tuple[list[Recent], bool]:
+    """The newest first, and whether the whole folder was looked through."""
+    listing = walk_folders(vault, [vault.folder_for(context, Tier.SHORT_TERM)], MOST_LISTED)
+
+    def guess(path: str) -> tuple[date, int]:
+        modified = listing.notes[path][0]
+        with suppress(AmbiguousDateError):
+            if stem(path)[:4].isdigit() and (named := parse_date(stem(path))):
+                return named, modified
+        return date.fromtimestamp(modified // 10**9), modified
+
+    notes = []
+    for path in heapq.nlargest(_MOST_READ, listing.notes, key=guess):
+        note = read_note(path, most=_LARGEST_READ)
+        if vault.place(path, note.claimed_by).context == context.name:
+            standing = is_standing(vault, path, pinned=note.header.flag("pinned"))
+            notes.append(Recent(note.written or guess(path)[0], note.title, path, standing))
+    return sorted(notes, key=lambda recent: recent.day, reverse=True), listing.whole

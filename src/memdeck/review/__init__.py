@@ -1,0 +1,1 @@
+"""The weekly review: its queue, decisions, log and health."""

@@ -1,0 +1,119 @@
+"""Turning raw notes into knowledge: a new long-term note, or a section of an existing one."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from memdeck import clock
+from memdeck.changes.moving import keep_in_context, move_note
+from memdeck.changes.new_note import checked_title, note_text
+from memdeck.changes.plan import Plan
+from memdeck.changes.relink import Relinker
+from memdeck.errors import MemdeckError
+from memdeck.notes.catalog import Catalog, Entry
+from memdeck.notes.note import read_note
+from memdeck.review.decisions import notes_for, plan_for, write_log
+from memdeck.review.destinations import destination
+from memdeck.review.log import Decision, ReviewLog, Verb, read_log
+from memdeck.review.promotion import Placement, list_in_index
+from memdeck.vault.bundled import template_folder
+from memdeck.vault.layout import TIERS, Tier
+from memdeck.vault.paths import is_org
+from memdeck.vault.text import plain, read_text, with_lines_added
+from memdeck.vault.vault import Vault
+
+TEMPLATES = ("pattern", "lesson", "reference", "decision")
+_PLACEHOLDER = re.compile(r"\{\{ *(title|date|notes) *\}\}", re.I)
+
+
+def template_names(vault: Vault) -> list[str]:
+    """The four built in, and whatever else the person keeps in the templates folder."""
+    own = sorted(path.stem for path in vault.templates.glob("*.md") if "{{notes}}" in read_note(path).text)
+    return list(dict.fromkeys([*TEMPLATES, *own]))
+
+
+def draft(catalog: Catalog, sources: Sequence[Path], template: str, title: str) -> str:
+    """A draft's links are written as if it stood where the first source does."""
+    vault = catalog.vault
+    if template not in (known := template_names(vault)):
+        raise MemdeckError(f"There is no template named {template}.", f"Choose from: {', '.join(known)}.")
+    own = vault.templates / f"{template}.md"
+    text = plain(read_text(own if own.exists() else template_folder() / TIERS.templates / own.name))
+    notes = _gathered(catalog, sources, "###" if len(sources) > 1 else "")
+    values = {"title": title, "date": str(clock.today()), "notes": notes}
+    if not re.search(r"(?i)\{\{ *notes", text):
+        text += "\n{{notes}}\n"
+    return _PLACEHOLDER.sub(lambda found: values[found[1].lower()], text)
+
+
+def merge_draft(catalog: Catalog, sources: Sequence[Path], target: Path) -> str:
+    return _gathered(catalog, sources, "*" if is_org(target) else "##") + "\n"
+
+
+def _gathered(catalog: Catalog, sources: Sequence[Path], heading: str) -> str:
+    relinker = Relinker(Plan(catalog.vault), catalog)
+    parts = []
+    for source in sources:
+        note = read_note(source)
+        if not note.readable:
+            raise MemdeckError(f"{catalog.vault.label(source)} {note.problem}.", "Promote it as it is.")
+        body = re.sub(rf"\A\s*# +{re.escape(note.title)}[ \t]*(?:\n|\Z)", "", note.body).strip("\n")
+        body = relinker.rewritten(body, str(source), str(sources[0]))
+        parts.append(f"{heading} {note.title}\n\n{body}" if heading else body)
+    return "\n\n".join(parts)
+
+
+def distil(vault: Vault, sources: Sequence[Path], text: str, placement: Placement, reason: str = "") -> Plan:
+    catalog, log = Catalog.load(vault), read_log(vault)
+    entries = notes_for(Verb.DISTIL, catalog, sources)
+    context, title = entries[0].context, checked_title(placement.title)
+    plan = plan_for(vault, Verb.DISTIL, entries, reason)
+    home = vault.folder_for(vault.context(context), Tier.LONG_TERM)
+    result = plan.create(placement.adjust(vault, context, home / "note.md"), "")
+    relinker, addition = _archive_sources(plan, catalog, log, Verb.DISTIL, entries, result, text)
+    plan.write(result, note_text(title, addition))
+    keep_in_context(plan, result, context)
+    if placement.index_line is not None:
+        list_in_index(plan, relinker, context, result, placement.index_line)
+    return plan
+
+
+def merge(vault: Vault, sources: Sequence[Path], target: Path, text: str, reason: str = "") -> Plan:
+    catalog, log = Catalog.load(vault), read_log(vault)
+    entries = notes_for(Verb.MERGE, catalog, sources)
+    existing = catalog.entry(target)
+    if existing is None or existing.tier is not Tier.LONG_TERM or target in sources:
+        raise MemdeckError(
+            f"{vault.label(target)} is not another long-term note.",
+            "`memdeck similar PATH` lists some that are.",
+        )
+    plan = plan_for(vault, Verb.MERGE, entries, reason)
+    _, addition = _archive_sources(plan, catalog, log, Verb.MERGE, entries, target, text)
+    plan.write(target, with_lines_added(plan.read(target), f"\n{addition}\n"))
+    return plan
+
+
+def _archive_sources(
+    plan: Plan, catalog: Catalog, log: ReviewLog, verb: Verb, entries: list[Entry], result: Path, text: str
+) -> tuple[Relinker, str]:
+    """Returns the text as it must read in `result`, with links to the archived sources."""
+    vault = plan.vault
+    archived = {
+        Path(entry.path): move_note(plan, Path(entry.path), destination(vault, log, Verb.ARCHIVE, entry))
+        for entry in entries
+    }
+    plan.action += f" into {result.stem}"
+    plan.result = result
+    plan.report.append(f"{verb.past.capitalize()} into {vault.label(result)}")
+    plan.report += [f"Archived {vault.label(old)} → {vault.label(new)}" for old, new in archived.items()]
+    relinker = Relinker(plan, catalog)
+    relinker.repair_vault()
+    if is_org(result):
+        links = [f"[[file:{os.path.relpath(path, result.parent)}]]" for path in archived.values()]
+    else:
+        links = [relinker.link_to(path, result) for path in archived.values()]
+    body = relinker.rewritten(plain(text), entries[0].path, str(result)).rstrip()
+    decisions = [Decision(clock.today(), verb, *moved, result, plan.reason) for moved in archived.items()]
+    write_log(plan, catalog, log, decisions)
+    return relinker, f"{body}\n\nSources: {', '.join(links)}".lstrip("\n")

@@ -1,0 +1,178 @@
+"""The weekly logs in Reviews/, which are the review's only state."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from memdeck import clock
+from memdeck.vault.paths import absolute
+from memdeck.vault.text import UnreadableError, plain, read_bytes, read_text
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import Problem
+from memdeck.wording import one_line
+
+REVIEW_EVERY = timedelta(days=7)
+_LOG_NAME = re.compile(r"\d{4}-W\d\d\.md")
+_LINK_TARGET = re.compile(
+    rb"(?<=\[\[)[^\[\]|#\n]*|(?<=\]\()[^\n)]*|(?<=\]: )\S*"
+    rb"|(?<=src=)\S*|(?<=href=)\S*|(?<=file:)\S*"
+)
+_BREAKS_CODE = re.compile("[`%\r\n\udc80-\udcff]")
+_CONTEXT_LINE = re.compile(rb"(?im)^(?:#\+)?context:.*\n")
+
+
+class Verb(StrEnum):
+    PROMOTE = "promote"
+    DISTIL = "distil"
+    MERGE = "merge"
+    ARCHIVE = "archive"
+    DISCARD = "discard"
+    KEEP = "keep"
+    RESTORE = "restore"
+    MOVE = "move"
+    FINISH = "finish"
+
+    @property
+    def past(self) -> str:
+        irregular = {"distil": "distilled", "keep": "kept"}
+        return irregular.get(self.value) or self.value.removesuffix("e") + "ed"
+
+
+ARCHIVING = (Verb.ARCHIVE, Verb.DISCARD, Verb.DISTIL, Verb.MERGE)
+DECISIONS = (Verb.PROMOTE, Verb.DISTIL, Verb.MERGE, Verb.ARCHIVE, Verb.KEEP, Verb.DISCARD)
+_LINE = re.compile(
+    rf"^[-*+] (\d{{4}}-\d\d-\d\d) ({'|'.join(Verb)})(?: `([^`\n]+)`)?"
+    r"(?: → `([^`\n]+)`)?(?: into `([^`\n]+)`)?"
+    r"(?: — (?:reason: )?(.*?))?(?: <!-- (\w+) -->)?[ \t]*$",
+    re.M,
+)
+
+
+class Decision(NamedTuple):
+    day: date
+    verb: Verb
+    source: Path | None = None
+    target: Path | None = None
+    into: Path | None = None
+    reason: str = ""
+    fingerprint: str = ""
+
+    def line(self, vault: Vault) -> str:
+        def code(path: Path) -> str:
+            return "`" + _BREAKS_CODE.sub(lambda found: quote(os.fsencode(found[0])), vault.label(path)) + "`"
+
+        parts = [f"- {self.day} {self.verb}"]
+        paths = (("", self.source), ("→ ", self.target), ("into ", self.into))
+        parts += [lead + code(path) for lead, path in paths if path]
+        if reason := one_line(self.reason).replace("<!--", "<!-"):
+            parts.append(f"— {reason}" if self.verb is Verb.FINISH else f"— reason: {reason}")
+        if self.fingerprint:
+            parts.append(f"<!-- {self.fingerprint} -->")
+        return " ".join(parts) + "\n"
+
+
+def fingerprint(path: Path | str) -> str:
+    """Of what the person wrote: link targets, `context:` and line ends, which memdeck or Git change, aside."""
+    try:
+        data = read_bytes(path).replace(b"\r\n", b"\n")
+    except UnreadableError:
+        return "unreadable"
+    return hashlib.sha256(_LINK_TARGET.sub(b"", _CONTEXT_LINE.sub(b"", data))).hexdigest()[:12]
+
+
+def log_path(vault: Vault, day: date) -> Path:
+    return vault.reviews / f"{day:%G-W%V}.md"
+
+
+def log_opening(day: date) -> str:
+    monday = day - timedelta(days=day.weekday())
+    return f"# Review, week {day:%V of %G}\n\n{monday} to {monday + timedelta(days=6)}.\n\n"
+
+
+def tally(verbs: Counter[Verb]) -> str:
+    return ", ".join(f"{verbs[verb]} {verb.past}" for verb in DECISIONS if verbs[verb]) or "no decisions"
+
+
+@dataclass
+class ReviewLog:
+    decisions: list[Decision] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    kept: dict[Path, Decision] = field(default_factory=dict)
+    arrivals: dict[Path, Decision] = field(default_factory=dict)
+    """How each note in the archive or in long-term got there, by its present path."""
+
+    def record(self, decision: Decision) -> None:
+        self.decisions.append(decision)
+        source, target = decision.source, decision.target
+        if source and target and decision.verb is Verb.MOVE:
+            self._follow_move(source, target)
+        elif source and decision.verb is Verb.KEEP:
+            self.kept[source] = decision
+        elif source:
+            self.kept.pop(source, None)
+            self.arrivals.pop(source, None)
+            if target:
+                self.arrivals[target] = decision
+
+    def _follow_move(self, old: Path, new: Path) -> None:
+        def moved(path: Path) -> Path:
+            return new / path.relative_to(old) if path.is_relative_to(old) else path
+
+        self.kept = {moved(path): decision for path, decision in self.kept.items()}
+        self.arrivals = {
+            moved(path): decision._replace(source=decision.source and moved(decision.source))
+            for path, decision in self.arrivals.items()
+        }
+
+    @property
+    def last_review(self) -> date | None:
+        return next((d.day for d in reversed(self.decisions) if d.verb is Verb.FINISH), None)
+
+    @property
+    def unfinished(self) -> list[Decision]:
+        """The decisions made since the last review ended."""
+        ends = [at for at, decision in enumerate(self.decisions) if decision.verb is Verb.FINISH]
+        return [d for d in self.decisions[ends[-1] + 1 if ends else 0 :] if d.verb in DECISIONS]
+
+    def due(self, oldest_note: date | None) -> date | None:
+        """A week after the last review or, before the first, after the oldest short-term note."""
+        since = self.last_review or oldest_note
+        return min(since, clock.today()) + REVIEW_EVERY if since else None
+
+
+def read_log(vault: Vault, *, since_last_review: bool = False) -> ReviewLog:
+    """`since_last_review` reads only as far back as it takes to tell when that was."""
+    log = ReviewLog()
+    decisions: list[Decision] = []
+    names = sorted(filter(_LOG_NAME.fullmatch, os.listdir(vault.reviews))) if vault.reviews.is_dir() else []
+    for name in reversed(names):
+        try:
+            lines = _LINE.findall(plain(read_text(vault.reviews / name)))
+        except UnreadableError as error:
+            log.problems.append(Problem(str(vault.reviews / name), error.cause))
+            continue
+        week = [decision for line in lines if (decision := _decision(vault, *line))]
+        decisions[:0] = week
+        if since_last_review and any(decision.verb is Verb.FINISH for decision in week):
+            break
+    for decision in sorted(decisions, key=lambda decision: decision.day):
+        log.record(decision)
+    return log
+
+
+def _decision(vault: Vault, day: str, verb: str, *rest: str) -> Decision | None:
+    source, target, into = (
+        absolute(unquote(written, errors="surrogateescape"), vault.root) if written else None
+        for written in rest[:3]
+    )
+    try:
+        return Decision(date.fromisoformat(day), Verb(verb), source, target, into, rest[3], rest[4])
+    except ValueError:
+        return None

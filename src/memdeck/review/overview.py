@@ -1,0 +1,45 @@
+"""One reading of the vault for a face: its notes, their dates, the queue and the health figures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from memdeck.changes.ages import Ages
+from memdeck.changes.lock import crash_warnings
+from memdeck.notes.catalog import Catalog
+from memdeck.review.health import Health, measure
+from memdeck.review.log import ReviewLog, read_log
+from memdeck.review.queue import Waiting, review_queue
+from memdeck.review.suggest import Adviser
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import Problem
+
+
+@dataclass
+class Overview:
+    catalog: Catalog
+    log: ReviewLog
+    ages: Ages
+    context: str | None = None
+
+    @classmethod
+    def load(cls, vault: Vault, context: str | None = None) -> "Overview":
+        return cls(Catalog.load(vault), read_log(vault), Ages(vault), context)
+
+    @cached_property
+    def queue(self) -> list[Waiting]:
+        return review_queue(self.catalog, self.log, self.ages, self.context)
+
+    @cached_property
+    def health(self) -> Health:
+        return measure(self.catalog, self.log, self.ages, len(self.queue), self.context)
+
+    @cached_property
+    def adviser(self) -> Adviser:
+        return Adviser(self.catalog)
+
+    @property
+    def warnings(self) -> list[str]:
+        vault = self.catalog.vault
+        of_notes = [Problem(w.entry.path, w.entry.problem) for w in self.queue if w.entry.problem]
+        problems = [*self.catalog.listing.problems, *self.log.problems, *of_notes]
+        return [*crash_warnings(vault), *(problem.describe(vault) for problem in problems)]

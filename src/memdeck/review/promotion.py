@@ -1,0 +1,65 @@
+"""What the person chooses for a note that becomes long-term: its title, folder and index line."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memdeck.changes.new_note import checked_title
+from memdeck.changes.plan import Plan
+from memdeck.changes.relink import Relinker
+from memdeck.errors import MemdeckError
+from memdeck.notes.header import read_header, with_key
+from memdeck.notes.names import safe_name
+from memdeck.vault.layout import Tier
+from memdeck.vault.paths import absolute, in_any_case, is_org
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import is_skipped_name
+from memdeck.wording import one_line
+
+
+@dataclass(frozen=True)
+class Placement:
+    title: str = ""
+    folder: str = ""
+    """From the root if it starts at a long-term folder; else inside the context's long-term folder."""
+    index_line: str | None = None
+    """Words to follow the note's link in the context's index. None adds no line."""
+
+    def adjust(self, vault: Vault, context: str, default: Path) -> Path:
+        folder = self._folder(vault, context) if self.folder.strip() else default.parent
+        return folder / (
+            safe_name(checked_title(self.title)) + default.suffix if self.title else default.name
+        )
+
+    def _folder(self, vault: Vault, context: str) -> Path:
+        typed, home = self.folder.strip(), vault.folder_for(vault.context(context), Tier.LONG_TERM)
+        folder = vault.inside(absolute(typed, vault.root))
+        if ".." not in Path(typed).parts and (not folder or vault.place(folder / "_").tier is Tier.OTHER):
+            folder = vault.inside(absolute(typed, home))
+        place = folder and vault.place(folder / "_")
+        if not (folder and place and place.tier is Tier.LONG_TERM):
+            raise MemdeckError(f"{typed} is not a long-term folder.", f"Name one inside {vault.label(home)}.")
+        if any(map(is_skipped_name, folder.relative_to(place.folder).parts)):
+            raise MemdeckError(f"{typed} would be hidden from memdeck.", "Use a name without a leading dot.")
+        return folder
+
+
+def retitle(plan: Plan, path: Path, title: str) -> None:
+    """Headings stay as they are, since links may point at them."""
+    text, org = plan.read(path), is_org(path)
+    header = read_header(text, org=org)
+    titled_inside = header.text("title") or re.match(r"\ufeff?\s*# ", text[header.body_start :])
+    if titled_inside or path.stem != one_line(title):
+        plan.write(path, with_key(text, "title", one_line(title), org=org))
+
+
+def context_index(vault: Vault, context: str) -> Path:
+    return in_any_case(vault.folder_for(vault.context(context), Tier.LONG_TERM) / vault.layout.context_index)
+
+
+def list_in_index(plan: Plan, relinker: Relinker, context: str, note: Path, words: str) -> None:
+    owner = plan.vault.place(note, context).context
+    index = context_index(plan.vault, owner)
+    line = f"- {relinker.link_to(note, index)}" + (f" — {one_line(words)}" if words.strip() else "")
+    plan.append(index, line + "\n", opening=f"# {index.parent.name}\n\n")
+    plan.report.append(f"Listed in {plan.vault.label(index)}")

@@ -1,0 +1,1 @@
+"""Making vaults and editing contexts."""

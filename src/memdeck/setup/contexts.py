@@ -1,0 +1,188 @@
+"""Adding, renaming and removing contexts."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from memdeck.changes.moving import set_context_line
+from memdeck.changes.plan import Plan
+from memdeck.changes.relink import Relinker
+from memdeck.errors import MemdeckError
+from memdeck.notes.catalog import Catalog
+from memdeck.notes.names import folded, safe_name
+from memdeck.review.decisions import log_moves
+from memdeck.setup.json_edit import value_at, with_key_renamed, with_value, without_member
+from memdeck.vault.active import remember_rename
+from memdeck.vault.config import parse_vault
+from memdeck.vault.context import SHARED, Context
+from memdeck.vault.layout import Tier
+from memdeck.vault.paths import real
+from memdeck.vault.vault import Vault
+from memdeck.wording import with_tilde
+
+
+def add_context(
+    vault: Vault,
+    name: str,
+    *,
+    description: str = "",
+    directory: Path | None = None,
+    folders: Mapping[Tier, Path | None] | None = None,
+    aliases: Sequence[str] = (),
+    reason: str = "",
+) -> Plan:
+    """A tier left out of `folders` gets a folder named after the context; None means the shared one."""
+    plan, text, vault = _start(vault, f"add context {name}", reason or "new context")
+    for new_name in (name, *aliases):
+        _check_name(vault, new_name)
+    memory = {}
+    for tier in (Tier.SHORT_TERM, Tier.LONG_TERM):
+        folder = (folders or {}).get(tier, _usual_folder(vault.folder_for(vault.shared, tier), name))
+        memory[tier.value] = folder and _as_written(vault, text, folder)
+    entry: dict[str, Any] = {
+        "name": name,
+        "description": description,
+        "directory": directory and with_tilde(directory),
+    }
+    entry |= {"aliases": list(aliases)} if aliases else {}
+    added = _finish(plan, with_value(text, ["contexts", name], entry | {"memory": memory})).context(name)
+    plan.context = name
+    plan.folders_to_make = [
+        f for f in (added.short_term, added.long_term) if f and f.is_relative_to(vault.root)
+    ]
+    plan.report.append(
+        f"Added {name}; its notes go to {vault.label(vault.folder_for(added, Tier.SHORT_TERM))}"
+    )
+    if directory and not directory.is_dir():
+        plan.notices.append(f"{with_tilde(directory)} does not exist yet.")
+    return plan
+
+
+def remove_context(vault: Vault, typed: str, reason: str = "") -> Plan:
+    plan, text, vault = _start(vault, "", reason or "no longer needed")
+    context = _configured(vault, typed)
+    plan.context, plan.action = context.name, f"remove context {context.name}"
+    _finish(plan, without_member(text, ["contexts", context.name]))
+    plan.report.append(f"Removed {context.name} from {vault.config.name}; no note was touched")
+    for folder in filter(Path.is_dir, context.memory_folders):
+        fate = f"now count as {SHARED}" if folder.is_relative_to(vault.root) else "are no longer searched"
+        plan.report.append(f"The notes in {vault.label(folder)} {fate}")
+    return plan
+
+
+def rename_context(vault: Vault, typed: str, name: str, reason: str = "") -> Plan:
+    """Folders that are named after the context follow it, and links follow them."""
+    plan, text, vault = _start(vault, "", reason or "renamed")
+    context, catalog = _configured(vault, typed), Catalog.load(vault)
+    _check_name(vault, name, apart_from=context)
+    plan.context, plan.action = name, f"rename context {context.name} to {name}"
+    plan.report.append(f"Renamed {context.name} to {name}")
+    trail = ["contexts", context.name]
+    for key in ("short_term", "long_term", "project"):
+        folder, written = getattr(context, key), value_at(text, [*trail, "memory", key])
+        if folder and (not written or _may_follow(vault, context, folder)):
+            moved = _follow(plan, folder, name, exactly=not written)
+            if written:
+                start = written.rstrip("/").rpartition("/")[0]
+                text = with_value(
+                    text, [*trail, "memory", key], f"{start}/{moved.name}" if start else moved.name
+                )
+    for folder in _archive_folders(vault, context):
+        _follow(plan, folder, name, exactly=True)
+    if context.directory in plan.folder_moves:
+        text = with_value(text, [*trail, "directory"], with_tilde(plan.folder_moves[context.directory]))
+    if value_at(text, [*trail, "name"]) == context.name:
+        text = with_value(text, [*trail, "name"], name)
+    relinker = Relinker(plan, catalog)
+    relinker.repair_vault()
+    for path in catalog.claiming(context.name):
+        set_context_line(plan, Path(relinker.moved(path)), name)
+    log_moves(plan, plan.folder_moves)
+    _finish(plan, with_key_renamed(text, trail, name))
+    plan.afterwards = lambda: remember_rename(vault, context.name, name)
+    return plan
+
+
+def _may_follow(vault: Vault, context: Context, folder: Path) -> bool:
+    others = [
+        f
+        for other in vault.contexts
+        if other != context
+        for f in (*other.memory_folders, other.directory)
+        if f
+    ]
+    is_own = not any(other.is_relative_to(folder) for other in others)
+    is_plain = (
+        folder.is_relative_to(vault.root) and not folder.is_symlink() and not (folder / ".git").exists()
+    )
+    nested = [f for f in context.memory_folders if f.is_relative_to(folder) or folder.is_relative_to(f)]
+    return is_own and is_plain and len(nested) == 1 and folded(folder.name) == folded(context.name)
+
+
+def _follow(plan: Plan, folder: Path, name: str, *, exactly: bool) -> Path:
+    wanted = folder.with_name(name if exactly or not folder.name[0].isupper() else name[0].upper() + name[1:])
+    if not folder.is_dir() or wanted == folder or (wanted.exists() and wanted.samefile(folder)):
+        return wanted
+    if wanted.exists():
+        raise MemdeckError(
+            f"{plan.vault.label(wanted)} exists already.", "Choose another name, or move it away."
+        )
+    moved = plan.move_folder(folder, wanted, exactly=True)
+    plan.report.append(f"Moved {plan.vault.label(folder)} → {plan.vault.label(moved)}")
+    return moved
+
+
+def _archive_folders(vault: Vault, context: Context) -> list[Path]:
+    archives = [place.folder for place in vault.places.values() if place.tier is Tier.ARCHIVE]
+    patterns = ("*/*/*", f"*/*/{vault.layout.discarded}/*")
+    found = (folder for archive in archives for pattern in patterns for folder in archive.glob(pattern))
+    return sorted(
+        folder for folder in found if folder.is_dir() and folded(folder.name) == folded(context.name)
+    )
+
+
+def _start(vault: Vault, action: str, reason: str) -> tuple[Plan, str, Vault]:
+    """Reads the config again: another process may have changed it since it was loaded."""
+    plan = Plan(vault, action, reason=reason)
+    text = plan.read(vault.config)
+    plan.vault = parse_vault(vault.config, text)
+    return plan, text, plan.vault
+
+
+def _finish(plan: Plan, text: str) -> Vault:
+    vault = plan.vault
+    if parse_vault(vault.config, text).root != vault.root:  # it was implied by the paths that changed
+        text = with_value(text, ["root"], with_tilde(vault.root))
+    plan.write(vault.config, text)
+    return parse_vault(vault.config, text)
+
+
+def _configured(vault: Vault, typed: str) -> Context:
+    context = vault.context(typed)
+    if context not in vault.configured:
+        raise MemdeckError(f"{SHARED} is built in, and cannot be changed.")
+    return context
+
+
+def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> None:
+    if safe_name(name) != name or name.casefold() == vault.layout.discarded:
+        raise MemdeckError(
+            f'"{name}" cannot name a context.', "Use letters, digits, spaces, dashes or underscores."
+        )
+    for context in vault.contexts:
+        if context != apart_from and name.casefold() in context.names:
+            raise MemdeckError(f'"{name}" already names the context {context.name}.', "Choose another name.")
+
+
+def _usual_folder(tier_folder: Path, name: str) -> Path:
+    existing = tier_folder.iterdir() if tier_folder.is_dir() else ()
+    namesakes = (folder for folder in existing if folded(folder.name) == folded(name))
+    return next(namesakes, tier_folder / (name[0].upper() + name[1:]))
+
+
+def _as_written(vault: Vault, text: str, folder: Path) -> str:
+    """Relative where the file says what to: then the vault can be cloned anywhere."""
+    anchored = value_at(text, ["root"]) or real(vault.root) == real(vault.config.parent)
+    from_home = re.search(r'_term"\s*:\s*"~', text)
+    return vault.label(folder) if anchored and not from_home else with_tilde(folder)

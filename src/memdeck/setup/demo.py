@@ -1,0 +1,62 @@
+"""The sample vault: notes dated back from today, and past reviews replayed with the real commands."""
+
+import json
+import os
+import re
+import tempfile
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from memdeck import clock
+from memdeck.changes.apply import apply
+from memdeck.changes.plan import Plan
+from memdeck.errors import MemdeckError
+from memdeck.review.decisions import decide, finish
+from memdeck.review.log import Verb
+from memdeck.setup.init import add_templates, establish
+from memdeck.vault.active import remember_as_last
+from memdeck.vault.caller import Caller
+from memdeck.vault.config import parse_vault
+from memdeck.vault.layout import CONFIG_NAME
+from memdeck.vault.text import read_text
+from memdeck.vault.vault import Vault
+from memdeck.wording import with_tilde
+
+_SAMPLE = Path(__file__).parent / "sample"
+# As an agent's, the replayed past is never what a first `undo` takes back.
+_BUILDER = Caller("demo", is_agent=True)
+
+
+def build_demo(folder: Path | None = None) -> Vault:
+    """The vault is the folder itself; the contexts' directories are in its `work/`."""
+    folder = folder or Path(tempfile.mkdtemp(prefix="memdeck-demo-"))
+    if folder.exists() and (not folder.is_dir() or os.listdir(folder)):
+        raise MemdeckError(
+            f"{with_tilde(folder)} is not an empty folder.",
+            f"Name a new one. To open a sample made earlier: "
+            f"memdeck --config {with_tilde(folder / CONFIG_NAME)}",
+        )
+    now = clock.now()
+
+    def dated(text: str) -> str:
+        return re.sub(r"\{\{-(\d+)\}\}", lambda found: str(now.date() - timedelta(days=int(found[1]))), text)
+
+    source = _SAMPLE / "vault"
+    vault = parse_vault(folder / CONFIG_NAME, read_text(source / CONFIG_NAME))
+    plan = Plan(vault, "start the memory", reason="a sample to explore")
+    for file in sorted(filter(Path.is_file, source.rglob("*"))):
+        plan.create(folder / dated(str(file.relative_to(source))), dated(read_text(file)))
+    add_templates(plan)
+    plan.folders_to_make += [context.directory for context in vault.configured if context.directory]
+    reviews = json.loads(dated(read_text(_SAMPLE / "reviews.json")))
+    with clock.pinned(now - timedelta(days=reviews[0]["days_ago"] + 1)):
+        establish(plan, _BUILDER, record=False)
+    for review in reviews:
+        with clock.pinned(now - timedelta(days=review["days_ago"])):
+            for made in review["decisions"]:
+                build = partial(decide, vault, Verb(made["verb"]), [folder / made["path"]], made["reason"])
+                apply(vault, _BUILDER, build)
+            apply(vault, _BUILDER, partial(finish, vault))
+    remember_as_last(vault, vault.configured[0])
+    return vault
