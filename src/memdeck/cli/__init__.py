@@ -1,0 +1,1 @@
+"""The command line: a file for each group of commands, loaded on demand."""

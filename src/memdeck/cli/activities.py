@@ -1,0 +1,57 @@
+"""activity add, link and list."""
+
+import click
+
+from memdeck.changes.activity_edits import add_activity, link_activities
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import say, say_json
+from memdeck.errors import MemdeckError
+from memdeck.notes.activities import read_activities
+from memdeck.search.topics import as_topic
+
+
+@command("add", writes=True)
+@click.argument("name")
+@click.option(
+    "-k", "--keyword", "--keywords", "keywords", multiple=True, help="Words for it; commas part them."
+)
+@click.option("-f", "--file", "files", multiple=True, metavar="PATH", help="A note or a folder to list.")
+@click.option("--related", multiple=True, metavar="ACTIVITY", help="Another activity to point to.")
+def add(
+    run: Invocation, name: str, keywords: tuple[str, ...], files: tuple[str, ...], related: tuple[str, ...]
+) -> None:
+    """Add an activity, or add to one that exists."""
+    paths = [run.vault.locate(file) for file in files]
+    run.write(lambda: add_activity(run.vault, name, keywords, paths, related, run.reason))
+
+
+@command("link", writes=True)
+@click.argument("first", metavar="A")
+@click.argument("second", metavar="B")
+@click.option("--note", default="", help="What connects them.")
+def link(run: Invocation, first: str, second: str, note: str) -> None:
+    """Relate two activities, and add their cross-link row."""
+    run.write(lambda: link_activities(run.vault, first, second, note, run.reason))
+
+
+@command("list")
+def list_activities(run: Invocation) -> None:
+    """List the activities, as memdeck reads them."""
+    vault, index = run.vault, read_activities(run.vault)
+    if index.problem:
+        raise MemdeckError(index.problem.describe(vault), "Mend the file.")
+    topics = [as_topic(vault, index, activity) for activity in index.activities]
+    if run.as_json:
+        say_json({"activities": [topic.as_json() for topic in topics]})
+        return
+    for topic in topics:
+        say(topic.name, "heading")
+        lines = [f"Keywords: {', '.join(topic.keywords)}"]
+        lines += [vault.label(path) + ("" if path.exists() else " (missing)") for path in topic.paths]
+        lines += [f"Related: {'; '.join(topic.related)}"] if topic.related else []
+        say("\n".join(f"  {line}" for line in (*lines, *topic.cross_links)))
+    if not topics:
+        say(f"{vault.label(vault.memory_index)} has no activity. `memdeck activity add NAME` adds one.")
+
+
+activity = click.Group("activity", [add, link, list_activities], help="Keep memory-index.md up.")

@@ -1,0 +1,128 @@
+"""contexts, context, w and brief."""
+
+from pathlib import Path
+
+import click
+
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import is_interactive, paint, say, say_json, warn
+from memdeck.errors import MemdeckError
+from memdeck.vault.layout import Tier
+from memdeck.vault.paths import absolute
+from memdeck.vault.vault import working_directory
+from memdeck.wording import one_line, with_tilde
+
+
+@command("contexts")
+@click.option("--names", is_flag=True, help="Only names and aliases, one a line.")
+def contexts(run: Invocation, names: bool) -> None:
+    """List the contexts."""
+    vault = run.vault
+    if names:
+        say("\n".join(name for context in vault.contexts for name in (context.name, *context.aliases)))
+        return
+    active = run.active
+    if run.as_json:
+        listed = [context.as_json() | {"active": context == active} for context in vault.contexts]
+        say_json({"contexts": listed, "active": active and active.name, "config": str(vault.config)})
+        return
+    width = max(len(context.name) for context in vault.contexts)
+    for context in vault.contexts:
+        where = with_tilde(context.directory) if context.directory else ""
+        where += " (missing)" if context.directory and not context.directory.is_dir() else ""
+        also = f"(also {', '.join(context.aliases)})" if context.aliases else ""
+        about = one_line(f"{f'[{context.group}]' if context.group else ''} {context.description} {also}")
+        name = paint(f"{'●' if context == active else ' '} {context.name:{width}}", "title")
+        print("  ".join(filter(None, [name, paint(about), where and paint(where, "detail")])))
+
+
+@command("w")
+@click.argument("name", required=False)
+@click.option("--cd-file", hidden=True)
+def w(run: Invocation, name: str | None, cd_file: str | None) -> None:
+    """Switch this terminal to a context, and print its brief.
+
+    NAME may be an alias or a unique prefix; `-` goes back. With no NAME, pick from a list.
+    """
+    from memdeck.cli.switching import switch_to
+
+    name = name or run.context
+    if not name and is_interactive():
+        from memdeck.cli.launch import pick_context
+
+        if not (name := pick_context(run.vault, run.active)):
+            warn(["Nothing was switched."])
+            raise SystemExit(1)
+    if not name:
+        known = ", ".join(context.name for context in run.vault.contexts)
+        raise MemdeckError("No context was named.", f"Run `memdeck w NAME`: {known}.")
+    switch_to(run.vault, name, cd_file, as_json=run.as_json)
+
+
+@command("brief", context="The context, if not the active one.")
+def brief(run: Invocation) -> None:
+    """Print the active context's brief, without switching."""
+    from memdeck.cli.switching import print_brief
+
+    print_brief(run.vault, run.context, as_json=run.as_json)
+
+
+@command("add", writes=True)
+@click.argument("name")
+@click.option("-d", "--directory", metavar="DIR", help="Where the work is; /w goes there.")
+@click.option("--description", default="", help="One line on what it is.")
+@click.option("--short-term", metavar="DIR", help="Its short-term folder, or `null` for the shared one.")
+@click.option("--long-term", metavar="DIR", help="Its long-term folder, or `null` for the shared one.")
+@click.option("--alias", "aliases", multiple=True, help="Another name for it.")
+def add(
+    run: Invocation,
+    name: str,
+    directory: str | None,
+    description: str,
+    short_term: str | None,
+    long_term: str | None,
+    aliases: tuple[str, ...],
+) -> None:
+    """Add a context. Its folders are named after it unless given."""
+    from memdeck.setup.contexts import add_context
+
+    def folder(typed: str) -> Path | None:
+        is_here = typed.startswith(".") or absolute(typed, working_directory()).is_dir()
+        return (
+            None if typed == "null" else absolute(typed, working_directory() if is_here else run.vault.root)
+        )
+
+    given = {Tier.SHORT_TERM: short_term, Tier.LONG_TERM: long_term}
+    run.write(
+        lambda: add_context(
+            run.vault,
+            name,
+            description=description,
+            directory=absolute(directory, working_directory()) if directory else None,
+            folders={tier: folder(typed) for tier, typed in given.items() if typed},
+            aliases=aliases,
+            reason=run.reason,
+        )
+    )
+
+
+@command("rename", writes=True)
+@click.argument("old")
+@click.argument("new")
+def rename(run: Invocation, old: str, new: str) -> None:
+    """Rename a context, with the folders named after it."""
+    from memdeck.setup.contexts import rename_context
+
+    run.write(lambda: rename_context(run.vault, old, new, run.reason))
+
+
+@command("remove", writes=True)
+@click.argument("name")
+def remove(run: Invocation, name: str) -> None:
+    """Remove a context. Its notes stay where they are."""
+    from memdeck.setup.contexts import remove_context
+
+    run.write(lambda: remove_context(run.vault, name, run.reason))
+
+
+context = click.Group("context", [add, rename, remove], help="Add, rename or remove a context.")

@@ -1,0 +1,73 @@
+"""undo, history and sync."""
+
+import click
+
+from memdeck.changes import history as past
+from memdeck.changes import sync as syncing
+from memdeck.changes import undo as undoing
+from memdeck.changes.lock import crash_warnings
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import paint, say, say_json, warn
+from memdeck.errors import MemdeckError
+
+_DIFF_ROLES = {"+": "added", "-": "error", "@": "detail"}
+
+
+@command("undo", writes=True)
+@click.argument("change_id", metavar="[ID]", required=False)
+def undo(run: Invocation, change_id: str | None) -> None:
+    """Take back this terminal's last change, or the one with this ID."""
+    run.write(lambda: undoing.undo(run.vault, run.caller, change_id, run.reason))
+
+
+@command("history", writes=True)
+@click.argument("path", required=False)
+@click.option("-n", "--limit", type=click.IntRange(1), default=20, help="How many changes.")
+@click.option("-p", "--diff", "with_diffs", is_flag=True, help="Show what each one changed.")
+@click.option("--restore", "revision", metavar="REV", help="Give the note the text it had at this revision.")
+def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, revision: str | None) -> None:
+    """Show how the vault or a note changed, and why."""
+    vault = run.vault
+    located = vault.locate(path, must_exist=False) if path else None
+    if revision:
+        if located is None:
+            raise click.UsageError("--restore needs the note's PATH.")
+        run.write(lambda: past.bring_back(vault, located, revision, run.reason))
+        return
+    if located and located.is_dir():
+        raise MemdeckError(f"{path} is a folder.", "Name a note, or nothing for the whole vault.")
+    events = past.note_history(vault, located, limit) if located else past.vault_history(vault, limit)
+    if located and not events and not located.exists():
+        raise MemdeckError(
+            f"{path} does not exist, and has no history.", "`memdeck search WORDS` finds a note's path."
+        )
+    if run.as_json:
+        say_json(
+            {"events": [e.as_json() | ({"diff": past.diff(vault, e)} if with_diffs else {}) for e in events]}
+        )
+    else:
+        for event in events:
+            mark = " (undone)" if event.undone else "" if event.id or located else " (Git only)"
+            when = paint(f"{event.time:%Y-%m-%d %H:%M}", "detail")
+            print(paint(event.revision, "match"), when, paint(event.subject + mark))
+            if event.moved_from and event.path:
+                say(f"         {vault.label(event.moved_from)} → {vault.label(event.path)}", "detail")
+            for line in past.diff(vault, event).split("\n") if with_diffs else ():
+                say(f"    {line}", _DIFF_ROLES.get(line[:1], ""))
+        if not events:
+            say("No change is recorded yet.")
+    warn(crash_warnings(vault))
+
+
+@command("sync", writes=True)
+@click.option("--code", is_flag=True, help="Also sync code repositories that hold a memory folder.")
+def sync(run: Invocation, code: bool) -> None:
+    """Commit outside edits, pull, push, and check that it arrived."""
+    report = syncing.sync(run.vault, code_too=code, dry_run=run.dry_run, reason=run.reason)
+    if run.as_json:
+        say_json(report.as_json())
+    elif report.lines or not report.errors:
+        say("\n".join(report.lines) or "Nothing to sync.")
+    warn(report.notices)
+    if report.errors:
+        raise MemdeckError("\n".join(report.errors), "Your notes are safe here. Mend that, and sync again.")

@@ -1,0 +1,33 @@
+"""Opening the terminal app. This is the only module of the core that imports it."""
+
+from memdeck.cli.invocation import Invocation
+from memdeck.cli.output import is_interactive
+from memdeck.errors import MemdeckError
+from memdeck.vault.config import NoVaultError
+from memdeck.vault.context import Context
+from memdeck.vault.vault import Vault
+
+
+def open_app(run: Invocation, vault: Vault | None = None, *, review: bool = False) -> None:
+    if not is_interactive():
+        raise MemdeckError("The app needs a terminal.", "`memdeck --help` lists the commands, which do not.")
+    context = None
+    if vault is None:
+        try:
+            vault, context = run.vault, run.active
+        except NoVaultError:
+            if review:
+                raise
+
+    from memdeck_tui.app import MemdeckApp
+
+    app = MemdeckApp(vault, context, review=(run.named_context or "") if review else None)
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+def pick_context(vault: Vault, active: Context | None) -> str | None:
+    from memdeck_tui.picker import PickerApp
+
+    return PickerApp(vault, active).run(inline=True)

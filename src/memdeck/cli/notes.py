@@ -1,0 +1,52 @@
+"""show and note."""
+
+import click
+
+from memdeck.changes.lock import crash_warnings
+from memdeck.cli.invocation import Invocation, command, text_or_stdin
+from memdeck.cli.output import say, say_json, warn
+from memdeck.notes.note import parse_note
+from memdeck.vault.text import read_text
+
+
+@command("show")
+@click.argument("path")
+def show(run: Invocation, path: str) -> None:
+    """Print a note. With --json, its links and backlinks too."""
+    vault = run.vault
+    located = vault.locate(path)
+    note = parse_note(located, read_text(located))
+    if run.as_json:
+        from memdeck.changes.ages import Ages
+        from memdeck.notes.catalog import Catalog
+
+        catalog, place = Catalog.load(vault), vault.place(located, note.claimed_by)
+        entry = catalog.entry(located)
+        say_json(
+            {
+                "path": str(located),
+                "title": note.title,
+                "context": place.context,
+                "tier": place.tier,
+                "date": entry and Ages(vault).of(entry).isoformat(),
+                "tags": note.tags,
+                "links": list(catalog.links(str(located))),
+                "backlinks": catalog.backlinks(str(located)),
+                "text": note.text,
+            }
+        )
+    else:
+        say(note.text.removesuffix("\n"))
+    warn([*crash_warnings(vault), *([f"{vault.label(located)} {note.problem}."] if note.problem else [])])
+
+
+@command("note", writes=True, context="The context, if not the active one.")
+@click.argument("title", nargs=-1, required=True)
+@click.option("--body", default="", metavar="TEXT", help="The note's text; - reads it from stdin.")
+@click.option("--tag", "tags", multiple=True, help="A tag for it.")
+def note(run: Invocation, title: tuple[str, ...], body: str, tags: tuple[str, ...]) -> None:
+    """Add a short-term note to the active context, or to shared."""
+    from memdeck.changes.new_note import new_note
+
+    context, text = run.active or run.vault.context(run.vault.shared.name), text_or_stdin(body)
+    run.write(lambda: new_note(run.vault, context, " ".join(title), text, tags, run.reason))

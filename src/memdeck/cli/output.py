@@ -1,0 +1,47 @@
+"""Results go to stdout; messages go to stderr."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from memdeck.errors import MemdeckError
+from memdeck.wording import printable
+
+_STYLES = {"heading": "1;36", "title": "1", "match": "1;33", "detail": "2", "error": "31", "added": "32"}
+_MOST_WARNINGS = 8
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, role: str = "", stream: TextIO | None = None) -> str:
+    text = printable(text)
+    return f"\x1b[{_STYLES[role]}m{text}\x1b[0m" if role and has_colour(stream or sys.stdout) else text
+
+
+def say(text: str, role: str = "") -> None:
+    print(paint(text, role))
+
+
+def say_json(value: Any, *, one_line: bool = False) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=None if one_line else 2), flush=True)
+
+
+def warn(messages: Iterable[str]) -> None:
+    unique = list(dict.fromkeys(messages))
+    if len(unique) > _MOST_WARNINGS + 1:
+        unique[_MOST_WARNINGS:] = [f"…and {len(unique) - _MOST_WARNINGS} more."]
+    sys.stdout.flush()
+    for message in unique:
+        print(printable(message), file=sys.stderr)
+
+
+def complain(error: MemdeckError) -> None:
+    print(paint("Error:", "error", sys.stderr), printable(str(error)), file=sys.stderr)
+
+
+def is_interactive() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()

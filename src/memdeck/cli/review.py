@@ -1,0 +1,57 @@
+"""review and health."""
+
+import click
+
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import is_interactive, paint, say, say_json, warn
+from memdeck.review.decisions import finish
+from memdeck.review.health import WEEKS, bars
+from memdeck.review.overview import Overview
+from memdeck.wording import count
+
+
+@command("review", writes=True, context="Only this context's notes.")
+@click.option("--list", "only_list", is_flag=True, help="List the queue, with a suggestion for each note.")
+@click.option("--finish", "finishes", is_flag=True, help="End this week's review, whatever still waits.")
+def review(run: Invocation, only_list: bool, finishes: bool) -> None:
+    """Walk through the weekly review, or list its queue."""
+    if finishes:
+        run.write(lambda: finish(run.vault, run.reason))
+        return
+    if is_interactive() and not (only_list or run.as_json or run.dry_run):
+        from memdeck.cli.launch import open_app
+
+        open_app(run, review=True)
+        return
+    overview = Overview.load(run.vault, run.named_context)
+    notes = [overview.adviser.as_json(waiting) for waiting in overview.queue]
+    if run.as_json:
+        say_json({"notes": notes, "health": overview.health.as_json()})
+    else:
+        context = None
+        for note in notes:
+            if context != note["context"]:
+                say(context := note["context"], "heading")
+            print(f"  {paint(note['title'], 'title')} {paint('· ' + note['date'], 'detail')}")
+            say(f"    {run.vault.label(note['path'])}", "detail")
+            say(f"    {note['suggestion']}: {note['why']}")
+        say((f"{count(len(notes), 'note')} to review. " if notes else "") + overview.health.schedule)
+    warn(overview.warnings)
+
+
+@command("health", context="Only this context's notes.")
+def health(run: Invocation) -> None:
+    """Show the memory's figures against their targets."""
+    overview = Overview.load(run.vault, run.named_context)
+    figures = overview.health
+    if run.as_json:
+        say_json(figures.as_json())
+    else:
+        for figure in figures.figures:
+            verdict = paint(figure.verdict, "added" if figure.healthy else "match")
+            print(f"{figure.label:22}{figure.value:>6,}   target: {figure.target:10} {verdict}")
+        say(f"\nThe last {WEEKS} weeks, from {figures.weeks[0].start}", "title")
+        for label, values in figures.series.items():
+            say(f"{label:14}{' '.join(bars(values))}  {sum(values):,} in all, at most {max(values):,} a week")
+        say(f"\n{count(figures.waiting, 'note')} to review. {figures.schedule}")
+    warn(overview.warnings)

@@ -1,0 +1,177 @@
+"""search, similar and reindex."""
+
+import json
+import re
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+import click
+
+from memdeck import clock
+from memdeck.changes.lock import crash_warnings
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import has_colour, paint, say, say_json, warn
+from memdeck.errors import MemdeckError
+from memdeck.notes.dates import AmbiguousDateError, parse_date
+from memdeck.search import search as searching
+from memdeck.search.index import Index, Progress
+from memdeck.search.report import report
+from memdeck.search.results import Results
+from memdeck.search.scope import Filters
+from memdeck.vault.layout import Tier
+from memdeck.wording import count
+
+_DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+def fresh_index(run: Invocation, *, from_scratch: bool = False) -> Index:
+    index = Index(run.vault)
+    if from_scratch:
+        index.clear()
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def show(progress: Progress) -> None:
+            if not bars:
+                label = f"Indexing {count(progress.total, 'note')}"
+                bars.append(
+                    stack.enter_context(
+                        click.progressbar(length=progress.total, label=label, file=sys.stderr)
+                    )
+                )
+            bars[0].update(progress.done - bars[0].pos)
+
+        index.refresh(show)
+    warn(
+        [*crash_warnings(run.vault), *(problem.describe(run.vault) for problem in searching.problems(index))]
+    )
+    return index
+
+
+class _SearchCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`-draft` is a word to leave out, not a cluster of short options."""
+        return super().parse_args(
+            ctx, [f" {arg}" if re.match(r"-[^\W\d][^\d]", arg) else arg for arg in args]
+        )
+
+
+def _since(_context: click.Context, _option: click.Parameter, typed: str | None) -> date | None:
+    if not typed:
+        return None
+    if relative := re.fullmatch(r"(\d{1,3})([dwmy])", typed):
+        return clock.today() - timedelta(days=int(relative[1]) * _DAYS_IN[relative[2]])
+    try:
+        if day := parse_date(typed):
+            return day
+    except AmbiguousDateError:
+        raise click.BadParameter(f"{typed} could be either of two days; write it as YYYY-MM-DD.") from None
+    raise click.BadParameter("use a date such as 2026-03-01, or an age such as 10d, 2w or 6m.")
+
+
+def _tiers(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> tuple[Tier, ...]:
+    names = {
+        name: tier for tier in Tier for name in (tier.value, tier.label, tier.label.removesuffix("-term"))
+    }
+    if unknown := [name for name in typed if name.lower() not in names]:
+        raise click.BadParameter(f"{unknown[0]} is not one of {', '.join(Tier)}.")
+    return tuple(names[name.lower()] for name in typed)
+
+
+@command("search", cls=_SearchCommand, context="Only this context.")
+@click.argument("words", nargs=-1)
+@click.option("--tier", "tiers", multiple=True, callback=_tiers, help="Only this tier, such as long_term.")
+@click.option("--tag", "tags", multiple=True, help="Only notes with this tag.")
+@click.option("--since", callback=_since, metavar="DATE", help="Only notes from this date or age (2w) on.")
+@click.option("--archive", is_flag=True, help="Search the archive too.")
+@click.option("-n", "--limit", type=click.IntRange(1), default=searching.DEFAULT_LIMIT, help="How many hits.")
+@click.option("--batch", is_flag=True, help='Read {"q", "context"} lines from stdin; print JSON lines.')
+def search(
+    run: Invocation,
+    words: tuple[str, ...],
+    tiers: tuple[Tier, ...],
+    tags: tuple[str, ...],
+    since: date | None,
+    archive: bool,
+    limit: int,
+    batch: bool,
+) -> None:
+    """Search every context, in English and Russian word forms.
+
+    Type a few words or a whole question. Also understood: '"a phrase"', -word, tag:x and prefix*.
+    """
+    if batch == bool(words) and (batch or not tags):
+        raise click.UsageError("Give some words to search for, or --batch.")
+    filters = Filters(
+        run.named_context, tiers, tuple(t.lstrip("#").lower() for t in tags), since=since, archive=archive
+    )
+    active = run.active
+    index = fresh_index(run)
+
+    def answer(text: str, narrowed: Filters) -> Results:
+        results = searching.search(index, text, narrowed, limit=limit, active=active.name if active else None)
+        warn(results.notices)
+        return results
+
+    if not batch:
+        results = answer(" ".join(word.strip() for word in words), filters)
+        if run.as_json:
+            say_json(results.as_json())
+        else:
+            print(report(run.vault, results, paint if has_colour(sys.stdout) else None))
+        return
+    failures = 0
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        if line.strip():
+            try:
+                text, context = _question(line)
+                narrowed = replace(filters, context=run.vault.context(context).name) if context else filters
+                say_json(answer(text, narrowed).as_json(), one_line=True)
+            except MemdeckError as error:  # every line gets an answer, so that the two stay in step
+                failures += 1
+                say_json(Results("").as_json() | {"error": f"Line {number}: {error.message}"}, one_line=True)
+                warn([f"Line {number}: {error}"])
+    if failures:
+        raise SystemExit(1)
+
+
+def _question(line: bytes) -> tuple[str, str | None]:
+    try:
+        asked = json.loads(line)
+    except (ValueError, RecursionError):
+        asked = None
+    if not (
+        isinstance(asked, dict)
+        and isinstance(asked.get("q"), str)
+        and isinstance(asked.get("context"), str | None)
+    ):
+        raise MemdeckError('This is not JSON of the form {"q": "words", "context": null}.')
+    return asked["q"], asked.get("context")
+
+
+@command("similar")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("-n", "--limit", type=click.IntRange(1), default=5, help="How many.")
+def similar(run: Invocation, paths: tuple[str, ...], limit: int) -> None:
+    """List long-term notes that a note could be merged into."""
+    hits = searching.similar(fresh_index(run), [run.vault.locate(path) for path in paths], limit)
+    if run.as_json:
+        say_json({"hits": [hit.as_json() for hit in hits]})
+    else:
+        say("\n".join(run.vault.label(hit.path) for hit in hits) or "No long-term note is like it.")
+
+
+@command("reindex")
+def reindex(run: Invocation) -> None:
+    """Build the search index anew. Search keeps it current by itself."""
+    index = fresh_index(run, from_scratch=True)
+    if index.snapshot.missing:
+        raise MemdeckError("Another memdeck is building the index.", "Let it finish.")
+    notes = len(index.snapshot.listing.notes)
+    if run.as_json:
+        say_json({"notes": notes, "problems": [problem._asdict() for problem in searching.problems(index)]})
+    else:
+        say(f"Indexed {count(notes, 'note')}")

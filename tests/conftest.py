@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from memdeck.vault.caller import AGENT_VARIABLES
+from support import Home
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees or touches the machine's own home, settings, Git config or agents."""
+    for name in list(os.environ):
+        if name.startswith(("MEMDECK_", "XDG_", "GIT_")) or name in (*AGENT_VARIABLES, "NO_COLOR", "VISUAL"):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "MEMDECK_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TMPDIR"):
+        (tmp_path / name.lower()).mkdir()
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    (tmp_path / "home" / ".gitconfig").write_text(
+        "[user]\nname = Ann\nemail = ann@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.chdir(tmp_path / "home")
+
+
+@pytest.fixture
+def plain_home(isolated, tmp_path, monkeypatch):
+    """A vault outside Git, with the contexts coaching, blog and archlint (whose memory is null)."""
+    home = Home.make(tmp_path / "home")
+    monkeypatch.setenv("MEMDECK_CONFIG", str(home.config))
+    return home
+
+
+@pytest.fixture
+def home(plain_home):
+    """The same vault, in Git."""
+    plain_home.git("init", "--quiet")
+    plain_home.commit()
+    return plain_home
