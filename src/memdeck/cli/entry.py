@@ -1,10 +1,15 @@
-"""The entry point. A plain `w` or `brief` is answered here, without the cost of importing click."""
+"""The entry point. A plain `w`, `brief` or `search` is answered here, without the cost of importing click."""
 
+import gc
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from memdeck.errors import MemdeckError, explaining_os_errors
+
+if TYPE_CHECKING:
+    from memdeck.vault.vault import Vault
 
 
 def main() -> None:
@@ -39,22 +44,39 @@ def _took_short_path(arguments: list[str]) -> bool:
     words, values = [], {}
     remaining = iter(arguments)
     for argument in remaining:
-        if argument in ("--config", "--cd-file", "-c"):
+        if argument in ("--config", "--cd-file", "-c") or (argument == "-n" and words):
             values[argument] = next(remaining, "")
-        elif argument != "--json":
+        elif argument != "--json" or not words:
             words.append(argument)
     if not all(values.values()) or any(word.startswith("-") and word != "-" for word in words):
         return False
-    is_switch = len(words) == 2 and words[0] == "w" and "-c" not in values
-    if not is_switch and (words != ["brief"] or "--cd-file" in values):
-        return False
+    config, context, limit = values.pop("--config", None), values.get("-c"), values.get("-n", "1")
+    as_json = "--json" in arguments
+    match words:
+        case ["w", name] if values.keys() <= {"--cd-file"}:
+            from memdeck.cli.switching import switch_to
 
-    from memdeck.cli.switching import print_brief, switch_to
+            switch_to(_vault(config), name, values.get("--cd-file"), as_json=as_json)
+        case ["brief"] if values.keys() <= {"-c"}:
+            from memdeck.cli.switching import print_brief
+
+            print_brief(_vault(config), context, as_json=as_json)
+        case ["search", _, *_] if values.keys() <= {"-c", "-n"} and _is_count(limit):
+            gc.disable()  # a search makes many objects and no cycles, and then the process ends
+            from memdeck.cli.searching import print_search
+
+            print_search(_vault(config), words[1:], context, int(values.get("-n", 0)), as_json=as_json)
+        case _:
+            return False
+    gc.freeze()  # spares the collection at exit
+    return True
+
+
+def _is_count(typed: str) -> bool:
+    return typed.isdecimal() and len(typed) < 10 and int(typed) > 0
+
+
+def _vault(config: str | None) -> "Vault":
     from memdeck.vault.config import load_vault
 
-    vault, as_json = load_vault(values.get("--config")), "--json" in arguments
-    if is_switch:
-        switch_to(vault, words[1], values.get("--cd-file"), as_json=as_json)
-    else:
-        print_brief(vault, values.get("-c"), as_json=as_json)
-    return True
+    return load_vault(config)

@@ -3,52 +3,24 @@
 import json
 import re
 import sys
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any
 
 import click
 
 from memdeck import clock
-from memdeck.changes.lock import crash_warnings
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import has_colour, paint, say, say_json, warn
+from memdeck.cli.output import say, say_json, warn
+from memdeck.cli.searching import answer, fresh_index, print_results
 from memdeck.errors import MemdeckError
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.search import search as searching
-from memdeck.search.index import Index, Progress
-from memdeck.search.report import report
 from memdeck.search.results import Results
 from memdeck.search.scope import Filters
 from memdeck.vault.layout import Tier
 from memdeck.wording import count
 
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
-
-
-def fresh_index(run: Invocation, *, from_scratch: bool = False) -> Index:
-    index = Index(run.vault)
-    if from_scratch:
-        index.clear()
-    with ExitStack() as stack:
-        bars: list[Any] = []
-
-        def show(progress: Progress) -> None:
-            if not bars:
-                label = f"Indexing {count(progress.total, 'note')}"
-                bars.append(
-                    stack.enter_context(
-                        click.progressbar(length=progress.total, label=label, file=sys.stderr)
-                    )
-                )
-            bars[0].update(progress.done - bars[0].pos)
-
-        index.refresh(show)
-    warn(
-        [*crash_warnings(run.vault), *(problem.describe(run.vault) for problem in searching.problems(index))]
-    )
-    return index
 
 
 class _SearchCommand(click.Command):
@@ -109,19 +81,10 @@ def search(
         run.named_context, tiers, tuple(t.lstrip("#").lower() for t in tags), since=since, archive=archive
     )
     active = run.active
-    index = fresh_index(run)
-
-    def answer(text: str, narrowed: Filters) -> Results:
-        results = searching.search(index, text, narrowed, limit=limit, active=active.name if active else None)
-        warn(results.notices)
-        return results
-
+    index = fresh_index(run.vault)
     if not batch:
-        results = answer(" ".join(word.strip() for word in words), filters)
-        if run.as_json:
-            say_json(results.as_json())
-        else:
-            print(report(run.vault, results, paint if has_colour(sys.stdout) else None))
+        text = " ".join(word.strip() for word in words)
+        print_results(run.vault, answer(index, text, filters, limit, active), as_json=run.as_json)
         return
     failures = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
@@ -129,7 +92,7 @@ def search(
             try:
                 text, context = _question(line)
                 narrowed = replace(filters, context=run.vault.context(context).name) if context else filters
-                say_json(answer(text, narrowed).as_json(), one_line=True)
+                say_json(answer(index, text, narrowed, limit, active).as_json(), one_line=True)
             except MemdeckError as error:  # every line gets an answer, so that the two stay in step
                 failures += 1
                 say_json(Results("").as_json() | {"error": f"Line {number}: {error.message}"}, one_line=True)
@@ -157,7 +120,7 @@ def _question(line: bytes) -> tuple[str, str | None]:
 @click.option("-n", "--limit", type=click.IntRange(1), default=5, help="How many.")
 def similar(run: Invocation, paths: tuple[str, ...], limit: int) -> None:
     """List long-term notes that a note could be merged into."""
-    hits = searching.similar(fresh_index(run), [run.vault.locate(path) for path in paths], limit)
+    hits = searching.similar(fresh_index(run.vault), [run.vault.locate(path) for path in paths], limit)
     if run.as_json:
         say_json({"hits": [hit.as_json() for hit in hits]})
     else:
@@ -167,7 +130,7 @@ def similar(run: Invocation, paths: tuple[str, ...], limit: int) -> None:
 @command("reindex")
 def reindex(run: Invocation) -> None:
     """Build the search index anew. Search keeps it current by itself."""
-    index = fresh_index(run, from_scratch=True)
+    index = fresh_index(run.vault, from_scratch=True)
     if index.snapshot.missing:
         raise MemdeckError("Another memdeck is building the index.", "Let it finish.")
     notes = len(index.snapshot.listing.notes)

@@ -3,13 +3,21 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LETTER = rf"[^\W\d_{CJK}]"
-WORD = re.compile(rf"{LETTER}+(?:\+\+|#(?![\w#]))?|\d+|[{CJK}]")
+from memdeck.search.irregular import BASE_FORM, FORMS
+
+TITLE_WEIGHT = 4.0
+TAG_WEIGHT = 2.0
+HEADING_WEIGHT = 1.0
+"""What a word counts for in each of these places, in occurrences, on top of those in the text."""
+
+_CJK = ("\u3040\u30ff", "\u3400\u9fff", "\uac00\ud7af")
+# These scripts put no spaces between words, so each of their characters is one. Their ranges are slow
+# to compile, and so stand in this pattern only.
+WORD = re.compile(rf"[^\W\d_{''.join(map('-'.join, _CJK))}]+(?:\+\+|#(?![\w#]))?|\d+|[^\W_]")
 LONGEST_WORD = 40
 _STRESS_MARK = "\u0301"
 
@@ -55,7 +63,28 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     stemmer = _stemmers.russian if "а" <= word[0] <= "я" else _stemmers.english
-    return str(stemmer.stemWord(word[:LONGEST_WORD])) or word
+    return str(stemmer.stemWord(BASE_FORM.get(word) or word[:LONGEST_WORD])) or word
+
+
+@cache
+def _families() -> dict[str, list[str]]:
+    return {stem(base): [base, *forms] for base, forms in FORMS.items()}
+
+
+def irregular_forms(root: str) -> list[str]:
+    return _families().get(root, [])
+
+
+def is_cjk(character: str) -> bool:
+    return character >= _CJK[0][0] and any(ends[0] <= character <= ends[1] for ends in _CJK)
+
+
+def continues(text: str, at: int) -> bool:
+    """Whether this position is inside a word."""
+    pair = text[at - 1 : at + 1]
+    if not 0 < at < len(text):
+        return False
+    return pair.isdecimal() or (pair.isalpha() and not is_cjk(pair[0]) and not is_cjk(pair[1]))
 
 
 def meaningful(all_words: list[str]) -> list[str]:

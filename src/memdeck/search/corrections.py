@@ -1,9 +1,8 @@
 """Mending a query that matches nothing: the wrong keyboard layout, or a typo."""
 
-import re
 from difflib import get_close_matches
 
-from memdeck.search.analyzer import LETTER, LONGEST_WORD, fold
+from memdeck.search.analyzer import LONGEST_WORD, WORD, composed, fold
 from memdeck.search.query import Query, Term, parse_query
 from memdeck.search.scope import Scope
 from memdeck.wording import in_other_layout
@@ -56,4 +55,4 @@ def _one_slip_away(scope: Scope, word: str) -> str | None:
 
 
 def _replaced(text: str, mended: dict[str, str | None]) -> str:
-    return re.sub(f"{LETTER}+", lambda found: mended.get(fold(found[0])) or found[0], text)
+    return WORD.sub(lambda found: mended.get(fold(found[0])) or found[0], composed(text))

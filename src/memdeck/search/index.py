@@ -9,14 +9,14 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from memdeck.search.shard import DamagedShardError, Row, Shard, remove_shard
+from memdeck.search.shard import FORMAT, DamagedShardError, Postings, Row, Shard, remove_shard
 from memdeck.vault import machine
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Listing, Stamp, walk
@@ -25,11 +25,19 @@ if TYPE_CHECKING:
     from memdeck.search.shard_writer import Job
 
 _BULK_BYTES = 400_000
+"""More than this is indexed by worker processes, and by one memdeck at a time."""
+_BRIEF_BYTES = 4_000_000
+"""Another memdeck's build of up to this much is waited for."""
+_MOST_WAIT_SECONDS = 20
+_FILE_CLOCK_LAG_NS = 20_000_000
+_MOST_REMEMBERED = 5000
 _FEW_NOTES = 3
 _MERGE_FACTOR = 4
 _SMALLEST_CLASS_BYTES = 8_000
 _LARGEST_MERGED_BYTES = 1_000_000
 _ABANDONED_AFTER_SECONDS = 3600
+
+_T = TypeVar("_T")
 
 
 class Progress(NamedTuple):
@@ -45,17 +53,25 @@ class Snapshot:
     shards: list[tuple[Shard, int]] = field(default_factory=list)
     rows: list[Row | None] = field(default_factory=list)
     missing: dict[str, Stamp] = field(default_factory=dict)
-    memo: dict[Any, Any] = field(default_factory=dict)
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
 
-    def postings(self, stem: str) -> dict[int, float]:
-        if stem not in self.memo:
-            self.memo[stem] = {
-                first + number: weight
-                for shard, first in self.shards
-                for number, weight in shard.postings(stem)
-            }
-        found: dict[int, float] = self.memo[stem]
-        return found
+    def remembered(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        """Each key press repeats most of the last one's work."""
+        value: _T | None = self._memo.get(key)
+        if value is None:
+            if len(self._memo) > _MOST_REMEMBERED:
+                self._memo.clear()
+            value = self._memo[key] = compute()
+        return value
+
+    def postings(self, stem: str) -> Postings:
+        def read() -> Postings:
+            found: Postings = {}
+            for shard, first in self.shards:
+                found |= shard.postings(stem, first)
+            return found
+
+        return self.remembered(stem, read)
 
     def stems_from(self, prefix: str) -> set[str]:
         return {stem for shard, _ in self.shards for stem in shard.stems_from(prefix)}
@@ -74,7 +90,8 @@ class Index:
         self.vault = vault
         self.snapshot = Snapshot()
         self.notices: list[str] = []
-        self._folder = vault.cache_folder / f"index-{machine.CACHE_FORMAT.replace('/', '-')}"
+        self._folder = vault.cache_folder / f"index-{machine.CACHE_FORMAT.replace('/', '-')}-{FORMAT}"
+        self._announcement = self._folder / "build"
 
     def refresh(
         self, on_progress: Callable[[Progress], None] | None = None, listing: Listing | None = None
@@ -84,18 +101,15 @@ class Index:
         self._take_stock(listing)
         if not self.snapshot.missing:
             return
-        job = self._job()
-        if sum(stamp[2] for _, stamp, _ in job) > _BULK_BYTES:
-            if self._build(listing, on_progress):
-                return
-            job = [item for item in job if item[0] in self.snapshot.missing]
-            if sum(stamp[2] for _, stamp, _ in job) > _BULK_BYTES:
-                return
-        from memdeck.search.shard_writer import write_shard
+        wanted, merged = self.snapshot.missing, self._rows_to_merge()
+        if _bytes([*wanted.values(), *(row.stamp for row in merged)]) > _BULK_BYTES:
+            wanted, merged = self._build_or_stand_by(listing, on_progress), []
+        if wanted:
+            from memdeck.search.shard_writer import write_shard
 
-        write_shard(self._folder, job, "updating", lambda: None)
-        self._take_stock(listing)
-        self._tidy()
+            write_shard(self._folder, self._job(wanted, merged), "updating", lambda: None)
+            self._take_stock(listing)
+            self._tidy()
 
     def discard(self, damaged: Path) -> None:
         if damaged.exists():  # else another process has just merged it away
@@ -128,8 +142,7 @@ class Index:
                 ]
         self.snapshot = snapshot
 
-    def _job(self) -> "Job":
-        missing = self.snapshot.missing
+    def _job(self, missing: dict[str, Stamp], merged: list[Row]) -> "Job":
         days = {path: date.fromtimestamp(stamp[0] // 10**9) for path, stamp in missing.items()}
         if len(missing) > _FEW_NOTES or not self.snapshot.shards:  # a clone or a pull: file times say nothing
             from memdeck.changes.ages import Ages
@@ -137,7 +150,7 @@ class Index:
             ages = Ages(self.vault)
             days = {path: ages.last_committed_edit(path) or day for path, day in days.items()}
         job = [(path, stamp, days[path].toordinal()) for path, stamp in missing.items()]
-        return sorted(job + [(row.path, row.stamp, row.day) for row in self._rows_to_merge()])
+        return sorted(job + [(row.path, row.stamp, row.day) for row in merged])
 
     def _rows_to_merge(self) -> list[Row]:
         """Small shards are merged four of a size at a time, so that their number stays logarithmic."""
@@ -147,14 +160,32 @@ class Index:
 
         merged: list[Row] = []
         by_class: dict[int, list[list[Row]]] = defaultdict(list)
-        for shard, first in self.snapshot.shards:
-            rows = self.snapshot.live_rows(shard, first)
+        snapshot = self.snapshot
+        for shard, first in snapshot.shards:
+            rows = snapshot.live_rows(shard, first)
             if len(rows) * 2 < len(shard.rows):
                 merged += rows
             elif (size := sum(row.stamp[2] for row in rows)) < _LARGEST_MERGED_BYTES:
                 by_class[size_class(size)].append(rows)
         crowded = (group for _, group in sorted(by_class.items()) if len(group) >= _MERGE_FACTOR)
         return merged + [row for rows in next(crowded, []) for row in rows]
+
+    def _build_or_stand_by(
+        self, listing: Listing, on_progress: Callable[[Progress], None] | None
+    ) -> dict[str, Stamp]:
+        """Returns what is left to do: a long build elsewhere will not see the edits made since it began."""
+        give_up = time.monotonic() + _MOST_WAIT_SECONDS
+        while not self._build(listing, on_progress):
+            began_ns, size = machine.read_cache(self._announcement) or (0, 0)
+            if size > _BRIEF_BYTES or time.monotonic() > give_up:
+                self._take_stock(listing)
+                missing = self.snapshot.missing
+                edits = {p: stamp for p, stamp in missing.items() if stamp[1] > began_ns - _FILE_CLOCK_LAG_NS}
+                return edits if len(edits) <= _FEW_NOTES or _bytes(edits.values()) <= _BRIEF_BYTES else {}
+            if on_progress:
+                on_progress(Progress(0, len(self.snapshot.missing)))
+            time.sleep(0.05)
+        return {}
 
     def _build(self, listing: Listing, on_progress: Callable[[Progress], None] | None) -> bool:
         """False if another process is building already."""
@@ -174,16 +205,26 @@ class Index:
                 for name in leftovers:
                     shutil.rmtree(self._folder / name, ignore_errors=True)
                 self._take_stock(listing)
-                if job := self._job():
-                    build(self._folder, job, report)
+                missing, merged = self.snapshot.missing, self._rows_to_merge()
+                size = _bytes([*missing.values(), *(row.stamp for row in merged)])
+                machine.write_cache(self._announcement, (listing.started_ns, size))
+                try:
+                    if missing:
+                        job = self._job(missing, merged)
+                        build(self._folder, job, report)
+                finally:
+                    self._announcement.unlink(missing_ok=True)
                 self._tidy()
         except BusyError:
             return False
         return True
 
     def _tidy(self) -> None:
-        for shard, first in self.snapshot.shards:
-            if not self.snapshot.live_rows(shard, first):
+        snapshot = self.snapshot
+        for shard, first in snapshot.shards:
+            # One written since the walk may hold another process's newer view of the files.
+            is_newer = f"{snapshot.listing.started_ns:020}" < shard.folder.name < f"{time.time_ns():020}"
+            if not is_newer and not snapshot.live_rows(shard, first):
                 remove_shard(shard.folder)
         unused = [
             self._folder / name for name in self._names() if name.startswith(("updating-", "removing-"))
@@ -193,3 +234,7 @@ class Index:
             with suppress(OSError):
                 if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                     shutil.rmtree(folder)
+
+
+def _bytes(stamps: Iterable[Stamp]) -> int:
+    return sum(size for _, _, size in stamps)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -10,7 +11,7 @@ from functools import cached_property
 from memdeck import clock
 from memdeck.errors import MemdeckError
 from memdeck.notes.dates import MONTH, AmbiguousDateError, month_number, parse_date
-from memdeck.search.analyzer import CJK, LETTER, STOP_WORDS, stem, words
+from memdeck.search.analyzer import STOP_WORDS, WORD, continues, is_cjk, stem, words
 
 QUERY_LIMIT = 10_000
 _CHUNK = re.compile(r'(?<!\S)(-?)(?:(tag:)(?=\S))?(?:["“«]([^"“”«»]+)["”»]\S*|(\S+))', re.I)
@@ -34,18 +35,20 @@ class Term:
         return stem(self.words[-1])
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        """Finds a phrase in folded text."""
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(r"[\W_]{0,8}".join(map(re.escape, self.words)))
 
-        def same_kind(character: str) -> str:
-            return r"\d" if character.isdigit() else LETTER if re.match(LETTER, character) else "(?!)"
-
-        first, *rest = map(re.escape, self.words)
-        # The look-behind follows the first word, so that the search can skip ahead to that.
-        start = rf"{first}(?<!{same_kind(self.words[0][0])}{first})"
-        ending = same_kind(self.words[-1][-1])
-        end = f"(?:{ending})*" if self.open_ended else f"(?!{ending})"
-        return re.compile(r"[\W_]{0,8}".join([start, *rest]) + end)
+    def spans(self, folded: str) -> Iterator[tuple[int, int]]:
+        """Where a phrase stands in a text."""
+        found = self._pattern.search(folded)
+        while found:
+            start, end = found.span()
+            if self.open_ended and continues(folded, end) and (rest := WORD.match(folded, end)):
+                end = rest.end()
+            is_whole = not continues(folded, start) and not continues(folded, end)
+            if is_whole:
+                yield start, end
+            found = self._pattern.search(folded, end if is_whole else start + 1)
 
 
 @dataclass
@@ -90,10 +93,11 @@ def parse_query(text: str, *, typing: bool = False) -> Query:
 
 
 def _terms(written: str, parts: tuple[str, ...], *, open_ended: bool) -> list[Term]:
-    if len(parts) > 2 and re.search(f"[{CJK}]", written):
+    has_cjk = any(map(is_cjk, written))
+    if len(parts) > 2 and has_cjk:
         return [Term(pair) for pair in itertools.pairwise(parts)]
     hyphenated_stop_word = "-" in written.strip("-") and not STOP_WORDS.isdisjoint(parts)
-    if _IDENTIFIER.search(written) or re.search(f"[{CJK}]", written) or hyphenated_stop_word:
+    if _IDENTIFIER.search(written) or has_cjk or hyphenated_stop_word:
         return [Term(parts, open_ended)]
     return [*(Term((part,)) for part in parts[:-1]), Term(parts[-1:], open_ended)]
 

@@ -2,32 +2,38 @@
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
-from memdeck.search.analyzer import composed, meaningful, words
-from memdeck.search.passages import Finder, adjacent_pairs, best_passage, searchable_text
-from memdeck.search.query import Query
+from memdeck.search.analyzer import TITLE_WEIGHT, composed, meaningful, stem, words
+from memdeck.search.passages import Finder, adjacent_terms, best_passage, word_pairs
+from memdeck.search.query import Query, Term
 from memdeck.search.scope import Scope
-from memdeck.search.shard import Row
+from memdeck.search.shard import Postings, Row
 
 SATURATION = 1.0
 LENGTH_PENALTY = 0.6
-KIN_SHARE = 0.4
+KIN_SHARE = 0.6
 REREAD = 20
-PASSAGES = ((160, 0.4), (500, 0.4))
+PASSAGES = ((160, 0.6), (400, 0.4))
 """About a sentence and a paragraph, in characters, each with its weight."""
-PAIR_WEIGHT = 0.3
-PAIR_GAP = 6
-TITLE_WEIGHT = 1.0
-DATE_WEIGHT = 1.5
+WORDS_IN_A_PASSAGE = 100
+ADJACENT_WEIGHT = 0.2
+ADJACENT_GAP = 6
+WORDING_WEIGHT = 0.4
+IN_TITLE_WEIGHT = 1.0
+NAMESAKE_FAVOUR = 1.5
+DATE_WEIGHT = 1.0
 DAYS_AFTER = 7
 """What happened on a day is often written down in the days after."""
+_LONGEST_ENDING = 6
+_TERMS_OF_A_QUESTION = 3
+"""From this many on, kin alone make a note match: a question is seldom in the note's own words."""
 
 
-@dataclass
-class Ranking:
+class Ranking(NamedTuple):
     total: int
     best: list[tuple[float, int]]
     finder: Finder
@@ -35,68 +41,112 @@ class Ranking:
 
 
 def rank(scope: Scope, query: Query, limit: int, favour: Callable[[Row], float]) -> Ranking:
-    worth = [_rarity(scope, len(scope.holding(term) or scope.holding_kin(term))) for term in query.terms]
+    worth = [_worth(scope, term) for term in query.terms]
     finder = Finder(query.terms)
-    matching = _matching(scope, query)
-    if not matching:
+    found, rows = matching(scope, query), scope.rows
+    if not found:
         return Ranking(0, [], finder, worth)
-    scores: dict[int, float] = defaultdict(float)
-    for term in query.terms:
-        same, kin = scope.holding(term), scope.holding_kin(term)
-        for holders, share in ((same, 1.0),) if same == kin else ((same, 1 - KIN_SHARE), (kin, KIN_SHARE)):
-            _add_bm25(scope, scores, holders, share)
-    if query.days:
-        _add_dates(scope, scores, *(day.toordinal() for day in query.days))
-    rows = scope.rows
-    first_pass = ((scores[d] * favour(rows[d]), rows[d].day, rows[d].path, d) for d in matching)
-    best = []
-    for at, (score, day, path, document) in enumerate(heapq.nlargest(max(limit, REREAD), first_pass)):
-        if at < REREAD and query.terms:
-            score += _closer_reading(scope, document, finder, worth) * favour(rows[document])
-        best.append((-score, -day, path, document))
-    return Ranking(len(matching), [(-score, d) for score, _, _, d in sorted(best)[:limit]], finder, worth)
+    scores = _from_the_index(scope, query, worth)
+    factors = {document: favour(rows[document]) for document in found}
+    for document in _namesakes(scope, query):
+        if document in factors:
+            factors[document] *= NAMESAKE_FAVOUR
+
+    def best_of(documents: list[int] | set[int], most: int) -> list[int]:
+        order = [(-scores[d] * factors[d], -rows[d].day, rows[d].path, d) for d in documents]
+        return [entry[-1] for entry in heapq.nsmallest(most, order)]
+
+    leaders = best_of(found, max(limit, REREAD))
+    if len(worth) > 1:
+        _add_closer_reading(scope, scores, leaders[:REREAD], query, finder, worth)
+    for document in leaders[:REREAD]:
+        scores[document] += _in_title(rows[document], finder, worth)
+    return Ranking(len(found), [(scores[d] * factors[d], d) for d in best_of(leaders, limit)], finder, worth)
 
 
-def _matching(scope: Scope, query: Query) -> set[int]:
+def matching(scope: Scope, query: Query) -> set[int]:
     if query.terms:
-        matching = set[int]().union(*map(scope.holding, query.terms))
+        found = set[int]().union(*map(scope.holding, query.terms))
+        if found and len(query.terms) >= _TERMS_OF_A_QUESTION:
+            found.update(*map(scope.holding_kin, query.terms))
     else:
-        matching = set(scope.rows) if query.tags else set()
+        found = set(scope.rows) if query.tags else set()
     if query.days and query.days[0] == query.days[1]:
         day = query.days[0].toordinal()
-        matching.update(document for document, row in scope.rows.items() if row.day == day)
-    return matching.intersection(*map(scope.holding, query.required)).difference(
-        *map(scope.holding, query.excluded)
-    )
+        found.update(document for document, row in scope.rows.items() if row.day == day)
+    found.intersection_update(*map(scope.holding, query.required))
+    return found.difference(*map(scope.holding, query.excluded))
 
 
-def _rarity(scope: Scope, holders: int) -> float:
-    return math.log(1 + (len(scope.rows) - holders + 0.5) / (holders + 0.5))
+def _rarity(holders: int, among: int) -> float:
+    return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
-def _add_bm25(scope: Scope, scores: dict[int, float], holders: dict[int, float], share: float) -> None:
-    worth = share * _rarity(scope, len(holders)) * (SATURATION + 1)
+def _worth(scope: Scope, term: Term) -> float:
+    """Rarity among passages, not notes: where notes are long, most of them have most words somewhere."""
+    occurrences = sum((scope.holding(term) or scope.holding_kin(term)).values())
+    passages = max(len(scope.rows) * scope.average_length / WORDS_IN_A_PASSAGE, len(scope.rows))
+    return math.log(1 + passages / (occurrences + 0.5))
+
+
+def _from_the_index(scope: Scope, query: Query, worth: list[float]) -> Postings:
+    scores: Postings = defaultdict(float)
+    for term, its_worth in zip(query.terms, worth, strict=True):
+        kin = scope.holding_kin(term)
+        _add_bm25(scope, scores, scope.holding(term), (1 - KIN_SHARE) * its_worth)
+        _add_bm25(scope, scores, kin, KIN_SHARE * _rarity(len(kin), len(scope.rows)))
+    if query.days:
+        _add_dates(scope, scores, *(day.toordinal() for day in query.days))
+    return scores
+
+
+def _add_bm25(scope: Scope, scores: Postings, holders: Postings, worth: float) -> None:
+    most, rows = worth * (SATURATION + 1), scope.rows
     base, slope = SATURATION * (1 - LENGTH_PENALTY), SATURATION * LENGTH_PENALTY / scope.average_length
-    rows = scope.rows
     for document, weight in holders.items():
-        scores[document] += worth * weight / (weight + base + slope * rows[document].length)
+        scores[document] += most * weight / (weight + base + slope * rows[document].length)
 
 
-def _add_dates(scope: Scope, scores: dict[int, float], first: int, last: int) -> None:
+def _add_dates(scope: Scope, scores: Postings, first: int, last: int) -> None:
     near = {d: row.day - last for d, row in scope.rows.items() if first <= row.day <= last + DAYS_AFTER}
-    worth = DATE_WEIGHT * _rarity(scope, len(near))
+    worth = DATE_WEIGHT * _rarity(len(near), len(scope.rows))
     for document, days_after in near.items():
         scores[document] += worth if days_after <= 0 else worth / 2
 
 
-def _closer_reading(scope: Scope, document: int, finder: Finder, worth: list[float]) -> float:
-    score = 0.0
-    if len(worth) > 1:
-        matches = finder.find(searchable_text(scope.note(document)))
-        score += sum(weight * best_passage(matches, worth, length)[0] for length, weight in PASSAGES)
-        score += PAIR_WEIGHT * sum(min(worth[a], worth[b]) for a, b in adjacent_pairs(matches, PAIR_GAP))
-    title = composed(scope.rows[document].title)
-    if in_title := {match.term for match in finder.find(title)}:
-        covered = min(1, len(in_title) / max(len(meaningful(words(title))), 1))
-        score += TITLE_WEIGHT * covered * len(in_title) / len(worth) * sum(worth[term] for term in in_title)
-    return score
+def _namesakes(scope: Scope, query: Query) -> list[int]:
+    """The notes whose title is the query, in any order and word forms."""
+    if not query.terms:
+        return []
+    typed = [word for term in query.terms for word in term.words]
+    longest = len(query.text) + _LONGEST_ENDING * len(typed)
+    rarest, rows = min(map(scope.holding, query.terms), key=len), scope.rows
+    likely = (d for d, weight in rarest.items() if weight >= TITLE_WEIGHT and len(rows[d].title) <= longest)
+    wanted = set(map(stem, meaningful(typed)))
+    return [d for d in likely if set(map(stem, meaningful(words(rows[d].title)))) == wanted]
+
+
+def _add_closer_reading(
+    scope: Scope, scores: Postings, documents: list[int], query: Query, finder: Finder, worth: list[float]
+) -> None:
+    wording = set(pairwise(map(stem, words(query.text))))
+    echoes = {}
+    for document in documents:
+        text = scope.text(document).text
+        matches = finder.find(text)
+        adjacent = sum(min(worth[a], worth[b]) for a, b in adjacent_terms(matches, ADJACENT_GAP))
+        scores[document] += ADJACENT_WEIGHT * adjacent
+        scores[document] += sum(weight * best_passage(matches, worth, size)[0] for size, weight in PASSAGES)
+        echoes[document] = sorted(wording & word_pairs(text, matches))
+    holders = Counter(pair for pairs in echoes.values() for pair in pairs)
+    for document, pairs in echoes.items():
+        scores[document] += WORDING_WEIGHT * sum(_rarity(holders[pair], len(documents)) for pair in pairs)
+
+
+def _in_title(row: Row, finder: Finder, worth: list[float]) -> float:
+    """Most when the title has all of the query and little else."""
+    title = composed(row.title)
+    if not (found := {match.term for match in finder.find(title)}):
+        return 0
+    covered = min(1, len(found) / max(len(meaningful(words(title))), 1))
+    return IN_TITLE_WEIGHT * covered * len(found) / len(worth) * sum(worth[term] for term in found)

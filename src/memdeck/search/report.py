@@ -1,9 +1,11 @@
 """Results as text. Agents pay for every character, so the text has a budget."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from memdeck.search.passages import SNIPPET_LENGTH, Snippet
+from memdeck.notes.activities import CrossLink
 from memdeck.search.results import Results
+from memdeck.search.snippets import SNIPPET_LENGTH, Snippet, shortened
 from memdeck.search.topics import Topic
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, printable, shorten
@@ -13,9 +15,32 @@ Painter = Callable[[str, str], str]
 
 CHARACTERS_PER_HIT = 395
 _FEWEST_HITS_BUDGETED = 5
-_TITLE_LENGTH = 80
-# Snippet length, activities shown in full, and items in each of their lists.
-_EVER_BRIEFER = ((SNIPPET_LENGTH + 2, 5, 8), (130, 3, 4), (100, 3, 3), (80, 2, 2), (60, 1, 1), (0, 0, 0))
+_ALL = 1000
+
+
+class _Room(NamedTuple):
+    """Characters of a snippet and a title; activities shown in full; files and cross-links of each."""
+
+    snippet: int
+    activities: int = _ALL
+    files: int = _ALL
+    cross_links: int = _ALL
+    title: int = 80
+
+
+_EVER_BRIEFER = (
+    _Room(SNIPPET_LENGTH),
+    _Room(130),
+    _Room(100),
+    _Room(100, cross_links=1),
+    _Room(80, cross_links=0),
+    _Room(60, cross_links=0),
+    _Room(80, files=4, cross_links=0),
+    _Room(80, activities=3, files=3, cross_links=0),
+    _Room(60, activities=1, files=2, cross_links=0),
+    _Room(60, activities=0, title=40),
+    _Room(0, activities=0, title=20),
+)
 
 
 def unpainted(text: str, role: str) -> str:
@@ -25,10 +50,10 @@ def unpainted(text: str, role: str) -> str:
 def report(vault: Vault, results: Results, paint: Painter | None = None) -> str:
     """With `paint`, it is for a person's terminal, and nothing is cut."""
     if paint:
-        return "\n".join(_lines(vault, results, paint, *_EVER_BRIEFER[0]))
+        return "\n".join(_lines(vault, results, paint, _EVER_BRIEFER[0]))
     budget = CHARACTERS_PER_HIT * max(len(results.hits), _FEWEST_HITS_BUDGETED)
-    for limits in _EVER_BRIEFER:
-        text = "\n".join(_lines(vault, results, unpainted, *limits))
+    for room in _EVER_BRIEFER:
+        text = "\n".join(_lines(vault, results, unpainted, room))
         if len(text) <= budget:
             break
     return text
@@ -46,30 +71,29 @@ def advice(results: Results, archive_hint: str) -> list[str]:
     return lines
 
 
-def _lines(
-    vault: Vault, results: Results, painter: Painter, length: int, topics: int, items: int
-) -> Iterator[str]:
+def _lines(vault: Vault, results: Results, painter: Painter, room: _Room) -> Iterator[str]:
     def paint(text: str, role: str = "") -> str:
         return painter(printable(text), role)
 
     typed = shorten(results.query, 80)
     if results.corrected:
         yield paint(f"No match for “{typed}”; showing “{shorten(results.corrected, 80)}”.\n")
-    for topic in results.activities[:topics]:
+    shown_links: set[CrossLink] = set()
+    for topic in results.activities[: room.activities]:
         yield paint(f"Activity: {topic.name}", "heading")
-        yield from (paint(f"  {line}") for line in _topic_lines(vault, topic, items))
-    if more := results.activities[topics:]:
+        yield from (paint(f"  {line}") for line in _topic_lines(vault, topic, room, shown_links))
+    if more := results.activities[room.activities :]:
         yield paint(shorten(f"Activities: {'; '.join(topic.name for topic in more)}", 160))
     if results.activities:
         yield ""
     for context, hits in results.by_context().items():
         yield paint(context, "heading")
         for hit in hits:
-            title = paint(shorten(hit.title, _TITLE_LENGTH), "title")
+            title = paint(shorten(hit.title, room.title), "title")
             yield f"  {title} {paint(f'· {hit.tier.label} · {hit.date}', 'detail')}"
             yield "    " + paint(f"{vault.label(hit.path)}:{hit.snippet.line}", "detail")
-            if hit.snippet.text and length:
-                yield "    " + _highlighted(hit.snippet, length, paint)
+            if hit.snippet.text and room.snippet:
+                yield "    " + _highlighted(shortened(hit.snippet, room.snippet), paint)
     if not results.total:
         yield paint(f"No match for “{typed}”{' in the notes' if results.activities else ''}.")
         yield from map(paint, advice(results, "add --archive"))
@@ -77,22 +101,26 @@ def _lines(
         yield paint(f"{len(results.hits)} of {count(results.total, 'note')}; -n shows more.", "detail")
 
 
-def _topic_lines(vault: Vault, topic: Topic, most: int) -> Iterator[str]:
-    yield from map(vault.label, topic.paths[:most])
-    if len(topic.paths) > most:
-        yield f"and {len(topic.paths) - most} more"
+def _topic_lines(vault: Vault, topic: Topic, room: _Room, shown_links: set[CrossLink]) -> Iterator[str]:
+    yield from map(vault.label, topic.paths[: room.files])
+    if len(topic.paths) > room.files:
+        yield f"and {len(topic.paths) - room.files} more"
     if topic.related:
         yield f"Related: {'; '.join(topic.related)}"
-    yield from map(str, topic.cross_links[:most])
+    new_links = [row for row in topic.cross_links if row not in shown_links][: room.cross_links]
+    shown_links.update(new_links)
+    yield from map(str, new_links)
 
 
-def _highlighted(snippet: Snippet, length: int, paint: Callable[..., str]) -> str:
-    first_end = snippet.highlights[0][1] if snippet.highlights else 0
-    done = snippet.text.find(" ", first_end - length // 2, first_end) + 1 if first_end > length else 0
-    end = done + length
-    pieces = ["…"] if done else []
-    for start, stop in snippet.highlights:
-        if done <= start and stop < end:
-            pieces += [paint(snippet.text[done:start]), paint(snippet.text[start:stop], "match")]
-            done = stop
-    return "".join(pieces) + paint(shorten(snippet.text[done:], end - done))
+def _highlighted(snippet: Snippet, paint: Callable[..., str]) -> str:
+    spans: list[list[int]] = []
+    for start, end in snippet.highlights:
+        if spans and snippet.text[spans[-1][1] : start] in ("", " ", "-"):
+            spans[-1][1] = max(end, spans[-1][1])
+        else:
+            spans.append([start, end])
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [paint(snippet.text[done:start]), paint(snippet.text[start:end], "match")]
+        done = end
+    return "".join(pieces) + paint(snippet.text[done:])

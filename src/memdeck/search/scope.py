@@ -1,21 +1,22 @@
 """The documents that a search may return, and which of them hold a term."""
 
+import os
 from dataclasses import dataclass
 from datetime import date
 
-from memdeck.notes.note import Note, read_note
 from memdeck.search.analyzer import composed, fold, stem
 from memdeck.search.index import Snapshot
-from memdeck.search.passages import KIN_LETTERS
+from memdeck.search.passages import KIN_LETTERS, Text, searchable
 from memdeck.search.query import Term
-from memdeck.search.shard import Row
+from memdeck.search.shard import Postings, Row
 from memdeck.vault.layout import Tier
-from memdeck.vault.text import UnreadableError, read_text
+from memdeck.vault.text import UnreadableError, plain, read_text
 from memdeck.vault.vault import Vault
 
+_MOST_KIN = 40
 _MOST_COMPLETIONS = 40
+"""Of a prefix of one or two letters."""
 _COMPLETION_WEIGHT = 0.7
-_MOST_REMEMBERED = 2000
 
 
 @dataclass(frozen=True)
@@ -31,70 +32,74 @@ class Filters:
 class Scope:
     def __init__(self, vault: Vault, snapshot: Snapshot, filters: Filters) -> None:
         self.snapshot = snapshot
-        if len(snapshot.memo) > _MOST_REMEMBERED:
-            snapshot.memo.clear()
-        if filters not in snapshot.memo:
-            rows = _admitted(vault, snapshot, filters)
-            snapshot.memo[filters] = rows, sum(row.length for row in rows.values()) / max(len(rows), 1) or 1.0
-        self.rows: dict[int, Row] = snapshot.memo[filters][0]
-        self.average_length: float = snapshot.memo[filters][1]
-        self._terms: dict[Term, dict[int, float]] = {}
+        self.rows = snapshot.remembered(filters, lambda: _admitted(vault, snapshot, filters))
+        total_length = snapshot.remembered(
+            ("length", filters), lambda: sum(r.length for r in self.rows.values())
+        )
+        self.average_length = max(total_length, 1) / max(len(self.rows), 1)
+        self._filters = filters
 
-    def holding(self, term: Term) -> dict[int, float]:
+    def holding(self, term: Term) -> Postings:
         """Each document that has the term, with its weight there."""
-        if term not in self._terms:
-            self._terms[term] = self._phrase(term) if term.is_phrase else self._word(term)
-        return self._terms[term]
+        find = self._phrase if term.is_phrase else self._word
+        return self.snapshot.remembered((term, self._filters), lambda: find(term))
 
-    def holding_kin(self, term: Term) -> dict[int, float]:
+    def holding_kin(self, term: Term) -> Postings:
         """Likewise for every word that starts like the term."""
         if term.is_phrase or term.open_ended or len(term.stem) < KIN_LETTERS:
             return self.holding(term)
-        found: dict[int, float] = {}
-        for kin in sorted(self.snapshot.stems_from(term.stem[:KIN_LETTERS]), key=lambda s: (len(s), s))[
-            :_MOST_COMPLETIONS
-        ]:
-            for document, weight in self._stem(kin).items():
-                found[document] = found.get(document, 0) + weight
-        return self.holding(term) | found
+        return self.snapshot.remembered(("kin", term, self._filters), lambda: self._kin(term))
 
-    def note(self, document: int) -> Note:
-        if ("note", document) not in self.snapshot.memo:
-            self.snapshot.memo["note", document] = read_note(self.rows[document].path)
-        note: Note = self.snapshot.memo["note", document]
-        return note
+    def text(self, document: int) -> Text:
+        row = self.rows[document]
+        return self.snapshot.remembered(("text", document), lambda: searchable(_read(row), row.body_start))
 
-    def _stem(self, root: str) -> dict[int, float]:
+    def _stem(self, root: str) -> Postings:
         rows = self.rows
-        return {
-            document: weight for document, weight in self.snapshot.postings(root).items() if document in rows
-        }
+        return {d: weight for d, weight in self.snapshot.postings(root).items() if d in rows}
 
-    def _word(self, term: Term) -> dict[int, float]:
-        found = self._stem(term.stem)
-        if term.open_ended:
-            completions = sorted(self.snapshot.words_from(term.words[0]), key=lambda word: (len(word), word))
-            most = _MOST_COMPLETIONS if len(term.words[0]) < 3 else None
-            for root in set(map(stem, completions[:most])) - {term.stem}:
-                for document, weight in self._stem(root).items():
-                    found[document] = found.get(document, 0) + weight * _COMPLETION_WEIGHT
+    def _with_stems(self, term: Term, roots: set[str], share: float) -> Postings:
+        found, rows = self._stem(term.stem), self.rows
+        for root in sorted(roots - {term.stem}):
+            for document, weight in self.snapshot.postings(root).items():
+                if document in rows:
+                    found[document] = found.get(document, 0) + weight * share
         return found
 
-    def _phrase(self, term: Term) -> dict[int, float]:
+    def _kin(self, term: Term) -> Postings:
+        kin = _shortest_first(self.snapshot.stems_from(term.stem[:KIN_LETTERS]))[:_MOST_KIN]
+        return self._with_stems(term, set(kin), 1)
+
+    def _word(self, term: Term) -> Postings:
+        if not term.open_ended:
+            return self._stem(term.stem)
+        completions = _shortest_first(self.snapshot.words_from(term.words[0]))
+        most = _MOST_COMPLETIONS if len(term.words[0]) < 3 else None
+        return self._with_stems(term, set(map(stem, completions[:most])), _COMPLETION_WEIGHT)
+
+    def _phrase(self, term: Term) -> Postings:
         """The index has no positions, so the notes that hold every word are read."""
         last = Term(term.words[-1:], term.open_ended)
         parts = [*(self._stem(stem(word)) for word in dict.fromkeys(term.words[:-1])), self._word(last)]
         found = {}
         for document in set(parts[0]).intersection(*parts[1:]):
             row = self.rows[document]
-            try:
-                text = f"{row.path.rpartition('/')[2]}\n{read_text(row.path)}"
-            except UnreadableError:
-                text = row.title
-            if occurrences := len(term.pattern.findall(fold(composed(text)))):
-                in_title = term.pattern.search(fold(composed(row.title)))
-                found[document] = min(part[document] for part in parts) if in_title else float(occurrences)
+            if any(term.spans(fold(composed(f"{row.title}\n{os.path.basename(row.path)}")))):
+                found[document] = min(part[document] for part in parts)
+            elif occurrences := len(list(term.spans(fold(composed(_read(row)))))):
+                found[document] = occurrences
         return found
+
+
+def _shortest_first(some_words: set[str]) -> list[str]:
+    return sorted(sorted(some_words), key=len)
+
+
+def _read(row: Row) -> str:
+    try:
+        return plain(read_text(row.path))
+    except UnreadableError:
+        return ""
 
 
 def _admitted(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[int, Row]:

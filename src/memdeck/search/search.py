@@ -7,21 +7,22 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from memdeck.errors import MemdeckError
 from memdeck.notes.activities import ActivityIndex, read_activities
 from memdeck.notes.note import read_note
 from memdeck.search.analyzer import STOP_WORDS, words
 from memdeck.search.index import Index
-from memdeck.search.passages import snippet
 from memdeck.search.query import Query, parse_query
-from memdeck.search.ranking import rank
+from memdeck.search.ranking import matching, rank
 from memdeck.search.results import Hit, Results
 from memdeck.search.scope import Filters, Scope
 from memdeck.search.shard import DamagedShardError, Row
+from memdeck.search.snippets import snippet
 from memdeck.search.topics import Topic, as_topic, matching_activities, nearest_activities
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Problem
-from memdeck.wording import count
+from memdeck.wording import count, with_tilde
 
 DEFAULT_LIMIT = 10
 LISTED_FILE_FAVOUR = 1.35
@@ -41,17 +42,21 @@ def search(
     typing: bool = False,
 ) -> Results:
     """Answers from the index as it stands: refresh it first."""
-    while True:
+    for repairs_left in reversed(range(len(index.snapshot.shards) + 2)):
         try:
             results = _Search(index, filters, limit, active, typing).run(text)
             break
         except DamagedShardError as error:
+            if not repairs_left:
+                raise MemdeckError(
+                    f"The search index in {with_tilde(error.folder.parent)} cannot be read.",
+                    "Delete that folder: it is only a cache.",
+                ) from error
             index.discard(error.folder)
             index.refresh()
     results.notices[:0] = dict.fromkeys(index.notices)
     index.notices.clear()
-    if unindexed := len(index.snapshot.missing):
-        results.unindexed = unindexed
+    if unindexed := results.unindexed:
         results.notices.append(
             f"The index is still being built: {count(unindexed, 'note')} not searched yet."
         )
@@ -96,6 +101,7 @@ class _Search:
         results = self._answer(query)
         if not results.total:
             results = self._without_match(query, results)
+        results.unindexed = len(self._snapshot.missing)
         if self._activities.problem:
             results.notices.append(self._activities.problem.describe(self._vault))
         return results
@@ -119,7 +125,7 @@ class _Search:
         for score, document in ranking.best:
             row = scope.rows[document]
             place = vault.place(row.path, row.claimed_by)
-            shown = snippet(scope.note(document), ranking.finder, ranking.worth)
+            shown = snippet(scope.text(document), row.title, ranking.finder, ranking.worth)
             hits.append(
                 Hit(row.path, row.title, place.context, place.tier, date.fromordinal(row.day), shown, score)
             )
@@ -129,7 +135,7 @@ class _Search:
         from memdeck.search.corrections import corrected, spellings
 
         archive = self._scope(query, replace(self._filters, tiers=(Tier.ARCHIVE,)))
-        results.in_archive = rank(archive, query, 0, lambda _: 1).total
+        results.in_archive = len(matching(archive, query))
         # A word that some note has is no typo, even if the filters leave that note out.
         known = Scope(self._vault, self._snapshot, Filters(archive=True))
         is_sure = not results.activities and not results.in_archive and not self._snapshot.missing

@@ -1,28 +1,43 @@
-"""A shard: a Whoosh index of some notes, written once and never changed.
+"""A shard: a Whoosh segment of some notes, written once and never changed.
 
-Beside Whoosh's files lie `notes`, a row for each document, and `words`, its words as they are spelled.
+Beside Whoosh's terms and postings lie `notes`, a row for each document, and `words`, as they are spelled.
+The segment is used through Whoosh's codec: its writer's posting pool and its searcher are the slow parts.
 """
 
+import marshal
+import os
 import shutil
+import threading
 import warnings
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memdeck.vault import machine
 from memdeck.vault.walk import Stamp
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Whoosh's old syntax warns when it is first compiled
-    import whoosh.codec.whoosh3
-    import whoosh.fields
-    import whoosh.formats
-    import whoosh.index
-    import whoosh.reading
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
+    from whoosh.fields import FieldType
+    from whoosh.filedb.filestore import FileStorage
+    from whoosh.formats import Existence
+    from whoosh.reading import TermNotFound
 
-FIELD = "text"
+FORMAT = 1
+"""Raise it when the analyzer or a shard's files change: every index is then built anew."""
+
+_FIELD = "text"
+_WEIGHTS_ONLY = Existence()
+_CODEC = W3Codec(blocklimit=4096, compression=0)
+_SEGMENT = W3Segment(_CODEC, "stems", segid="0")
+
+Postings = dict[int, float]
+"""The documents that have a stem, each with its weight there."""
 
 
 class Row(NamedTuple):
@@ -34,6 +49,7 @@ class Row(NamedTuple):
     claimed_by: str
     tags: tuple[str, ...]
     problem: str
+    body_start: int
 
 
 class DamagedShardError(Exception):
@@ -42,49 +58,44 @@ class DamagedShardError(Exception):
         self.folder = folder
 
 
-class WeightedStems(whoosh.fields.FieldType):  # type: ignore[misc]
-    """A field that takes stems and weights ready-made: Whoosh's own analysis is the slow part of it."""
-
-    def __init__(self) -> None:
-        super().__init__(whoosh.formats.Existence(), None)
-
-    def index(self, value: dict[str, float], **_: Any) -> list[tuple[bytes, int, float, bytes]]:
-        return [(stem.encode(), 1, weight, b"") for stem, weight in value.items()]
-
-
 class Shard:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
-            rows, sizes = machine.read_cache(folder / "notes")
-            if any((folder / name).stat().st_size != size for name, size in sizes.items()):
-                raise DamagedShardError(folder)
+        self._turn = threading.Lock()  # Whoosh seeks, then reads
+        with self._reading():
+            rows, files = marshal.loads(_unsealed((folder / "notes").read_bytes()))
+            for name, (size, modified, checksum) in files.items():
+                stat = os.stat(folder / name)
+                untouched = (stat.st_size, stat.st_mtime_ns) == (size, modified)
+                if not untouched and zlib.crc32((folder / name).read_bytes()) != checksum:
+                    raise ValueError(name)
             self.rows = list(map(Row._make, rows))
             # Opened now: another process may merge this shard away while it is in use.
             self._word_bytes = (folder / "words").read_bytes()
-            self._reader = whoosh.index.open_dir(str(folder)).reader()
-        except Exception as error:  # Whoosh unpickles, so damage shows as any exception at all
-            raise DamagedShardError(folder) from error
+            self._terms = _CODEC.terms_reader(FileStorage(str(folder)), _SEGMENT)
 
-    def postings(self, stem: str) -> Iterator[tuple[int, float]]:
-        """The number of each document that has the stem, with its weight there."""
-        try:
-            matcher = self._reader.postings(FIELD, stem.encode())
-            while matcher.is_active():
-                yield matcher.id(), matcher.weight()
-                matcher.next()
-        except whoosh.reading.TermNotFound:
-            return
-        except Exception as error:
-            raise DamagedShardError(self.folder) from error
+    def __del__(self) -> None:
+        if hasattr(self, "_terms"):
+            self._terms.close()
+
+    def postings(self, stem: str, first_id: int) -> Postings:
+        found: Postings = {}
+        with self._reading():
+            try:
+                matcher = self._terms.matcher(_FIELD, stem.encode(), _WEIGHTS_ONLY)
+            except TermNotFound:
+                return found
+            while matcher.is_active():  # a block at a time, which Whoosh has no public call for
+                matcher._read_ids()
+                matcher._read_weights()
+                found.update(zip(map(first_id.__add__, matcher._ids), matcher._weights, strict=True))
+                matcher._next_block()
+        return found
 
     def stems_from(self, prefix: str) -> list[str]:
-        try:
-            return [stem.decode() for stem in self._reader.expand_prefix(FIELD, prefix.encode())]
-        except whoosh.reading.TermNotFound:  # no document has any word
-            return []
-        except Exception as error:
-            raise DamagedShardError(self.folder) from error
+        with self._reading():
+            stems = (stem.decode() for _, stem in self._terms.terms_from(_FIELD, prefix.encode()))
+            return list(takewhile(lambda stem: stem.startswith(prefix), stems))
 
     @cached_property
     def words(self) -> list[str]:
@@ -92,6 +103,34 @@ class Shard:
 
     def words_from(self, prefix: str) -> list[str]:
         return self.words[bisect_left(self.words, prefix) : bisect_left(self.words, prefix + "\U0010ffff")]
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            with self._turn:
+                yield
+        except Exception as error:  # Whoosh unpickles, so damage shows as any exception at all
+            raise DamagedShardError(self.folder) from error
+
+
+def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], words: list[str]) -> None:
+    writer = _CODEC.field_writer(FileStorage(str(folder)), _SEGMENT)
+    try:
+        writer.start_field(_FIELD, FieldType(_WEIGHTS_ONLY, None))
+        for stem in sorted(postings):
+            writer.start_term(stem.encode())
+            for number, weight in postings[stem].items():
+                writer.add(number, weight, b"", 1)
+            writer.finish_term()
+        writer.finish_field()
+    finally:
+        writer.close()
+    (folder / "words").write_bytes("\n".join(sorted(words)).encode())
+    files = {
+        file.name: (file.stat().st_size, file.stat().st_mtime_ns, zlib.crc32(file.read_bytes()))
+        for file in folder.iterdir()
+    }
+    (folder / "notes").write_bytes(_sealed(marshal.dumps((list(map(tuple, rows)), files))))
 
 
 def remove_shard(folder: Path) -> None:
@@ -101,3 +140,13 @@ def remove_shard(folder: Path) -> None:
     except OSError:
         return
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _sealed(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def _unsealed(sealed: bytes) -> bytes:
+    if zlib.crc32(data := sealed[4:]).to_bytes(4) != sealed[:4]:
+        raise ValueError("wrong checksum")
+    return data

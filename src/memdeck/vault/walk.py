@@ -1,6 +1,7 @@
 """Listing a vault's files. Paths here are strings: every search walks the whole vault."""
 
 import os
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,7 @@ class Listing:
     attachments: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     whole: bool = True
+    started_ns: int = field(default_factory=time.time_ns, compare=False)
 
 
 def is_skipped_name(name: str) -> bool:
@@ -62,27 +64,28 @@ def walk_folders(vault: Vault, folders: Iterable[Path], most: int | None = None)
             listing.problems.append(Problem(folder, f"cannot be listed ({error.strerror})"))
             continue
         entries_seen += len(entries)
-        if folder not in vault.places and any(entry.name == ".git" for entry in entries):
+        if folder not in vault.places and ".git" in [entry.name for entry in entries]:
             continue
         for entry in entries:
             name, path = entry.name, entry.path
             if is_skipped_name(name) or (ignored and ignored.match(vault.label(path))):
                 continue
-            if entry.is_symlink():
-                if cause := _why_not_followed(vault, Path(path)):
-                    listing.problems.append(Problem(path, cause))
-            elif entry.is_dir():
-                if path not in fenced_off:
-                    pending.append(path)
-            elif name.lower().endswith(NOTE_SUFFIXES) and entry.is_file():
+            if name.lower().endswith(NOTE_SUFFIXES) and entry.is_file(follow_symlinks=False):
                 try:
                     stat = entry.stat()
+                except FileNotFoundError:  # moved or deleted this instant
+                    continue
                 except OSError as error:
                     listing.problems.append(Problem(path, f"cannot be read ({error.strerror})"))
                 else:
                     listing.notes[path] = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
-            else:
+            elif entry.is_symlink():
+                if cause := _why_not_followed(vault, Path(path)):
+                    listing.problems.append(Problem(path, cause))
+            elif not entry.is_dir():
                 listing.attachments.append(path)
+            elif path not in fenced_off:
+                pending.append(path)
         if most is not None and entries_seen >= most:
             listing.whole = False
             break

@@ -1,0 +1,95 @@
+"""The few lines shown for a hit: its best passage, as a reader would see it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memdeck.search.analyzer import composed
+from memdeck.search.passages import Finder, Match, Text, best_passage
+
+SNIPPET_LENGTH = 180
+_MOST_LEAD = 50
+_MOST_READ = 2000
+_BLANK = "\0"
+_MARKUP = re.compile(
+    r"""^[ \t]*(?: [-|: ]{3,}$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
+                 | ```\w* | \#\+\w+:? | \| )
+    | \|[ \t]*$ | \*\* | (?<![ =])==(?!=) | ==(?=\w) | ` | %%
+    | \[\[[^][\n]{0,300}\]\[ | !?\[\[(?:[^][|\n]{0,200}\|)? | \]\]                 # wikilinks and Org links
+    | !?\[(?=[^][\n]{0,300}\]\() | \]\([^)\n]{0,600}\)                             # Markdown links
+    | </?(?:a|b|br|button|code|details|div|em|i|iframe|img|kbd|p|span|strong|summary)\b[^<>\n]{0,400}>
+    """,
+    re.M | re.X,
+)
+_CELL_BORDER = re.compile(r"[ \t]*\|[ \t|]*")
+_OPENING_HEADING = re.compile(r"\s*(?:# .*\s*(?=\S))?")
+_PAUSE = re.compile(r"[.!?]\s+|\n\s*\n|\n(?=[\0\d])")
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]
+    line: int
+
+
+def snippet(note: Text, title: str, finder: Finder, worth: Sequence[float]) -> Snippet:
+    """From the prose if it has a match; else its opening if the title has one; else from header or markup."""
+    opening = _OPENING_HEADING.match(note.text, note.body_start)
+    floor = opening.end() if opening else note.body_start
+    text = _MARKUP.sub(lambda markup: _BLANK * len(markup[0]), note.text)
+    matches = [match for match in finder.find(text) if match.start >= floor]
+    if not matches and not finder.find(composed(title)):
+        matches = finder.find(text) or finder.find(text := note.text)
+    _, passage = best_passage(matches, worth, SNIPPET_LENGTH - 40)
+    at = passage[0].start if passage else floor
+    start, is_mid_sentence = _start(text, passage, floor if at >= floor else 0) if passage else (floor, False)
+    shown = _cut("…" * is_mid_sentence + _flowing(text, note.text, start))
+    highlights = [(match.start, match.end) for match in finder.find(shown)]
+    return Snippet(shown, highlights, text.count("\n", 0, min(at, len(text.rstrip()))) + 1)
+
+
+def _start(text: str, passage: list[Match], floor: int) -> tuple[int, bool]:
+    """Where the passage's sentence starts if that is near, else where a word does."""
+    at = passage[0].start
+    earliest = max(at - max(min(SNIPPET_LENGTH - 10 - (passage[-1].end - at), 2 * _MOST_LEAD), 0), floor)
+    if pauses := list(_PAUSE.finditer(text, earliest, at)):
+        return pauses[-1].end(), False
+    if earliest == floor:
+        return floor, False
+    earliest = max(earliest, at - _MOST_LEAD)
+    space = re.compile(r"\s").search(text, earliest - 1, at)
+    return space.end() if space else at, True
+
+
+def _flowing(text: str, written: str, start: int) -> str:
+    """On one line, with the cells of a table set apart by dots."""
+    at = written.rfind("\n", 0, start) + 1
+    lines = text[start : start + _MOST_READ].split("\n")
+    flowing = []
+    for line, as_written in zip(lines, written[at : start + _MOST_READ].split("\n"), strict=True):
+        line = line.replace(_BLANK, "")
+        is_row = as_written.lstrip().startswith("|") or as_written.count(" | ") > 1
+        flowing.append(_CELL_BORDER.sub(" · ", line + "|") if is_row and line.strip() else line)
+    return " ".join(" ".join(flowing).split()).strip("· ")
+
+
+def _cut(shown: str, length: int = SNIPPET_LENGTH) -> str:
+    if len(shown) <= length:
+        return shown
+    whole_words = shown[:length].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > length // 3 else shown[: length - 1]).rstrip("·,;: ") + "…"
+
+
+def shortened(whole: Snippet, length: int) -> Snippet:
+    """Cut between words, and with its first match still in view."""
+    first_start, first_end = whole.highlights[0] if whole.highlights else (0, 0)
+    skipped = 0
+    if len(whole.text) > length and first_end > length * 2 // 3:
+        skipped = whole.text.rfind(" ", 0, max(first_start - length // 5, 0)) + 1
+        skipped = first_start if first_end - skipped >= length - 1 else skipped
+    text = _cut("…" * bool(skipped) + whole.text[skipped:], length)
+    shift = bool(skipped) - skipped
+    end = len(text.removesuffix("…"))
+    return Snippet(
+        text, [(a + shift, b + shift) for a, b in whole.highlights if b + shift <= end], whole.line
+    )
