@@ -10,7 +10,7 @@ from memdeck import clock
 from memdeck.brief.budget import Section, clipped, fit
 from memdeck.brief.recent import MOST_LISTED, Recent, recent_notes
 from memdeck.notes.activities import CrossLink, listed_paths, read_activities
-from memdeck.notes.note import read_note
+from memdeck.notes.note import is_standing, read_note
 from memdeck.projects.state import State, read_state
 from memdeck.review.log import read_log
 from memdeck.review.schedule import due_wording
@@ -24,6 +24,7 @@ _NEWEST_SHOWN = 5
 _DECISIONS_SHOWN = 5
 _PROFILE_BYTES = 1200
 _LIST_BYTES = 3500
+_CODE_OR_HEADING = re.compile(r"(?m)^(?:(?P<code>```(?s:.*?)(?:```|\Z))|#{1,2} (?P<title>.*)\n*)")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
     state = read_state(vault, context)
     recent, whole = recent_notes(vault, context)
     notices = [state.problem] if state and state.problem else []
-    if context.directory and not context.directory.is_dir():
+    if context.directory and not os.path.isdir(context.directory):
         notices.append(
             f"The directory of {context.name}, {with_tilde(context.directory)}, is missing. "
             f"Create it, or correct it in {with_tilde(vault.config)}."
@@ -67,7 +68,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
         _file_section(
             vault, "Long-term index", context.long_term and context.long_term / layout.context_index
         ),
-        Section("Related activities", _activities(vault, context), vault.label(vault.memory_index)),
+        Section("Related activities", _activities(vault, context, recent), vault.label(vault.memory_index)),
     ]
     visible = [Section(*map(printable, section)) for section in sections]
     return Brief(context, state, fit(visible), notices)
@@ -77,13 +78,12 @@ def _heading(vault: Vault, context: Context) -> str:
     def folder(path: Path | None, tier: Tier) -> str:
         if path is None:
             return f"none of its own; notes go to {vault.label(vault.folder_for(context, tier))}"
-        return vault.label(path) + ("" if path.is_dir() else " (not there yet)")
+        return vault.label(path) + ("" if os.path.isdir(path) else " (not there yet)")
 
     lines = [f"# {context.name}" + (f" — {clipped(context.description, 300)}" if context.description else "")]
     if context.directory:
-        lines.append(
-            f"Directory: {with_tilde(context.directory)}{'' if context.directory.is_dir() else ' (missing)'}"
-        )
+        missing = "" if os.path.isdir(context.directory) else " (missing)"
+        lines.append(f"Directory: {with_tilde(context.directory)}{missing}")
     lines += [
         f"Memory: {with_tilde(vault.root)}{'' if vault.root.is_dir() else ' (missing)'}",
         f"Short-term: {folder(context.short_term, Tier.SHORT_TERM)}",
@@ -118,12 +118,12 @@ def _state_sections(vault: Vault, context: Context, state: State | None) -> list
 
 
 def _demoted(text: str) -> str:
-    """A file's own headings go below the brief's."""
-    return re.sub(r"(?m)^#{1,2} (.*)\n*", r"### \1\n", text).strip()
+    """A file's own headings go below the brief's. Comments in its code stay as they are."""
+    return _CODE_OR_HEADING.sub(lambda found: found["code"] or f"### {found['title']}\n", text).strip()
 
 
 def _file_section(vault: Vault, title: str, path: Path | None, most: int | None = None) -> Section:
-    if path is None or not (path := in_any_case(path)).is_file():
+    if path is None or not os.path.isfile(path := in_any_case(path)):
         return Section(title, "")
     note, source = read_note(path), vault.label(path)
     text = _demoted(re.sub(r"\A\s*# .*", "", note.body)) if note.readable else f"{source} {note.problem}."
@@ -133,15 +133,19 @@ def _file_section(vault: Vault, title: str, path: Path | None, most: int | None 
 
 
 def _decisions(vault: Vault, project: Path | None) -> str:
-    folder = project and project / vault.layout.decisions
-    if not folder or not folder.is_dir():
+    if project is None:
         return ""
-    names = sorted(
-        (name for name in os.listdir(folder) if is_note(name) and re.search(r"\d", name)), reverse=True
-    )
-    return "\n".join(
-        f"- {read_note(folder / n).title} ({vault.label(folder / n)})" for n in names[:_DECISIONS_SHOWN]
-    )
+    folder = project / vault.layout.decisions
+    try:
+        names = [n for n in os.listdir(folder) if is_note(n) and not is_standing(vault, n, pinned=False)]
+    except OSError:
+        return ""
+
+    def numbers(name: str) -> tuple[list[int], str]:
+        return [int(digits) for digits in re.findall(r"\d+", name)], name
+
+    latest = [folder / name for name in sorted(names, key=numbers, reverse=True)[:_DECISIONS_SHOWN]]
+    return "\n".join(f"- {read_note(path).title} ({vault.label(path)})" for path in latest)
 
 
 def _due(vault: Vault, recent: list[Recent]) -> str:
@@ -160,15 +164,16 @@ def _newest(vault: Vault, recent: list[Recent], *, whole: bool) -> str:
     return "\n".join(lines)
 
 
-def _activities(vault: Vault, context: Context) -> str:
+def _activities(vault: Vault, context: Context, recent: list[Recent]) -> str:
     index = read_activities(vault)
     if index.problem:
         return index.problem.describe(vault)
     lines = []
     rows: dict[CrossLink, None] = {}
+    own_notes = {note.path for note in recent}  # those in a shared folder, too
     for activity in index.activities:
-        owners = {vault.place(path / "_").context for path in listed_paths(vault, activity, ())}
-        if context.name in owners:
+        paths = listed_paths(vault, activity, ())
+        if any(str(path) in own_notes or vault.place(path / "_").context == context.name for path in paths):
             related = index.related_to(activity)
             lines.append(f"- {activity.name}" + (f" (see also: {'; '.join(related)})" if related else ""))
             rows |= dict.fromkeys(index.cross_links_of(activity))

@@ -21,7 +21,7 @@ def fit(sections: list[Section]) -> str:
     """Cuts from the bottom, and names what was left out."""
     sections = [section for section in sections if section.text.strip()]
     whole = "\n\n".join(map(str, sections))
-    if len(whole.encode()) < BYTE_LIMIT:
+    if len(f"{whole}\n".encode()) < BYTE_LIMIT:
         return whole
     room = BYTE_LIMIT - _ROOM_FOR_OMISSIONS
     kept, omitted = [], []

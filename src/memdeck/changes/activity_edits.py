@@ -1,6 +1,8 @@
 """Adding to memory-index.md in its own dialect, without touching what is already there."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,16 +14,16 @@ from memdeck.notes.activities import (
     ActivityIndex,
     listed_paths,
     name_key,
-    names,
     parse_activities,
 )
 from memdeck.notes.links import Style
-from memdeck.notes.note import read_note
+from memdeck.notes.note import TITLE_LIMIT, read_note
 from memdeck.vault.paths import is_note
-from memdeck.vault.text import with_lines_added
+from memdeck.vault.text import CONFIG_LIMIT, read_bytes, with_lines_added
 from memdeck.vault.vault import Vault
 from memdeck.wording import one_line, with_tilde
 
+_UNFIT_FOR_LINK = re.compile(r"[\[\]<>|#?%\\]")
 _ENGLISH = {
     "keywords": "Keywords",
     "files": "Files",
@@ -47,9 +49,11 @@ def add_activity(
     """Makes the activity or, if it exists, adds what it lacks."""
     plan = Plan(vault, reason=reason or "keep the index up", result=vault.memory_index)
     editor = _Editor(plan)
-    name = one_line(name).strip("#*_` ")
+    name = one_line(name).lstrip("# ").strip("*_` ")
     if not name:
         raise MemdeckError("An activity needs a name.", "Give it a few words.")
+    if len(name) > TITLE_LIMIT:
+        raise MemdeckError(f"The name is over {TITLE_LIMIT} characters long.", "Give it a few words.")
     keywords = [one_line(word) for given in keywords for word in re.split("[,;]", given) if word.strip()]
     is_new = not any(name_key(a.name) == name_key(name) for a in editor.index.activities)
     others = [editor.find(other).name for other in related]
@@ -79,6 +83,8 @@ def link_activities(vault: Vault, first: str, second: str, note: str = "", reaso
 class _Editor:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        if os.path.lexists(plan.vault.memory_index):
+            read_bytes(plan.vault.memory_index, CONFIG_LIMIT)  # what cannot be read is not added to
         self._original = plan.read(plan.vault.memory_index)
         self._set(self._original or "# Memory index\n")
 
@@ -137,14 +143,19 @@ class _Editor:
             at = following.start() if following else None
         block = f"{level} {name}\n\n{self._line_start('keywords')} {', '.join(keywords)}\n"
         gap = "" if re.search(r"\n\s*\n\Z", self._text[:at][-8:]) else "\n"
+        known = len(self.index.activities)
         self._set(with_lines_added(self._text, gap + block + ("" if at is None else "\n"), at))
+        if len(self.index.activities) == known:
+            raise MemdeckError(
+                f"{with_tilde(self._plan.vault.memory_index)} has a code block that is never closed.",
+                "Close it with a line of ```.",
+            )
 
     def add_items(self, name: str, label: str, items: Sequence[str]) -> None:
         activity = self.find(name)
         present = activity.keywords if label == "keywords" else activity.related
-        new = list(
-            {name_key(item): item for item in items if name_key(item) not in map(name_key, present)}.values()
-        )
+        keys = {name_key(self.index.full_name(item) if label == "related" else item) for item in present}
+        new = list({name_key(item): item for item in items if name_key(item) not in keys}.values())
         if not new:
             return
         field = activity.fields.get(label)
@@ -165,18 +176,32 @@ class _Editor:
         vault, activity = self._plan.vault, self.find(name)
         if path in listed_paths(vault, activity):
             return
-        bare = [link for a in self.index.activities for link in a.files if link.style is Style.LISTED]
-        from_home = bare and sum(link.target.startswith("~") for link in bare) * 2 > len(bare)
-        written = (with_tilde(path) if from_home else vault.label(path)) + ("/" if path.is_dir() else "")
-        if (bare and self._text[bare[-1].start - 1] == "`") or re.search(r"\[|: ", written):
-            written = f"`{written}`"
-        title = one_line(re.sub(r"[:`\[\]]", " ", read_note(path).title if is_note(path) else path.name))
-        line = f"{self._nested_bullet(activity, 'files')}{title.lstrip('~/. ') or 'Note'}: {written}\n"
+        line = f"{self._nested_bullet(activity, 'files')}{self._file_entry(path)}\n"
         if field := activity.fields.get("files"):
             self._set(with_lines_added(self._text, line, field.end))
         else:
             at = activity.fields["related"].start if "related" in activity.fields else activity.end
             self._set(with_lines_added(self._text, f"{self._line_start('files', activity)}\n{line}", at))
+
+    def _file_entry(self, path: Path) -> str:
+        """A link or a bare path, as most of the file's own are."""
+        vault = self._plan.vault
+        title = one_line(re.sub(r"[:`\[\]]", " ", read_note(path).title if is_note(path) else path.name))
+        title = title.lstrip("~/. ") or "Note"
+        links = [link for activity in self.index.activities for link in activity.files]
+        style = Counter(link.style for link in links).most_common(1)[0][0] if links else Style.LISTED
+        if path.suffix == ".md" and path.is_relative_to(vault.root) and not _UNFIT_FOR_LINK.search(str(path)):
+            if style is Style.WIKI:
+                return f"[[{vault.label(path).removesuffix('.md')}]]"
+            if style is Style.MARKDOWN:
+                relative = os.path.relpath(path, vault.memory_index.parent)
+                return f"[{title}]({f'<{relative}>' if re.search(r'[ ()]', relative) else relative})"
+        bare = [link for link in links if link.style is Style.LISTED]
+        from_home = sum(link.target.startswith("~") for link in bare) * 2 > len(bare)
+        written = (with_tilde(path) if from_home else vault.label(path)) + ("/" if path.is_dir() else "")
+        if (bare and self._text[bare[-1].start - 1] == "`") or re.search(r"\[|: ", written):
+            written = f"`{written}`"
+        return f"{title}: {written}"
 
     def _nested_bullet(self, activity: Activity, label: str) -> str:
         for model in (activity, *self.index.activities):
@@ -187,8 +212,8 @@ class _Editor:
         return "  - "
 
     def add_row(self, first: str, second: str, note: str) -> None:
-        other = self.find(second)
-        rows = [r for r in self.index.cross_links_of(self.find(first)) if any(names(s, other) for s in r[:2])]
+        rows = set(self.index.cross_links_of(self.find(first)))
+        rows &= set(self.index.cross_links_of(self.find(second)))
         if any(row.note == note or not note for row in rows):
             return
         row = "| " + " | ".join(cell.replace("|", "\\|") for cell in (first, second, note)) + " |\n"

@@ -1,12 +1,13 @@
 """Adding a short-term note."""
 
+import re
 from collections.abc import Sequence
 
 from memdeck import clock
 from memdeck.changes.moving import keep_in_context
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
-from memdeck.notes.header import read_header, scalar, with_key
+from memdeck.notes.header import read_header, scalar, with_key, with_written_value
 from memdeck.notes.names import safe_name
 from memdeck.notes.note import TITLE_LIMIT
 from memdeck.vault.context import Context
@@ -41,12 +42,14 @@ def checked_title(title: str) -> str:
 def note_text(title: str, body: str, tags: Sequence[str] = ()) -> str:
     """A body that brings its own frontmatter keeps it, and gets no second block."""
     body = plain(body).strip("\n")
-    if len(body.encode(errors="replace")) > NOTE_LIMIT:
-        raise MemdeckError(f"The note is larger than {NOTE_LIMIT // MEGABYTE} MB.", "Split it up.")
     text = f"{body}\n" if read_header(body + "\n").start else "---\n---\n" + (f"\n{body}\n" if body else "")
     text = with_key(text, "title", title)
     header = read_header(text)
-    lines = [] if header.text("date") else [f"date: {clock.today()}\n"]
-    if tags and "tags" not in header.values:
-        lines.append(f"tags: [{', '.join(scalar(tag.lstrip('#')) for tag in tags)}]\n")
-    return text[: header.end] + "".join(lines) + text[header.end :]
+    if not header.text("date"):
+        text = with_written_value(text, "date", str(clock.today()))
+    if given := [tag for typed in tags for tag in re.findall(r"[^\s,;#][^,;]*", typed)]:
+        listed = dict.fromkeys(map(one_line, [*header.items("tags"), *given]))
+        text = with_written_value(text, "tags", f"[{', '.join(map(scalar, listed))}]")
+    if len(text.encode(errors="replace")) > NOTE_LIMIT:
+        raise MemdeckError(f"The note is larger than {NOTE_LIMIT // MEGABYTE} MB.", "Split it up.")
+    return text

@@ -1,5 +1,7 @@
 """activity add, link and list."""
 
+import os
+
 import click
 
 from memdeck.changes.activity_edits import add_activity, link_activities
@@ -7,7 +9,9 @@ from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import say, say_json
 from memdeck.errors import MemdeckError
 from memdeck.notes.activities import read_activities
+from memdeck.notes.links import Style
 from memdeck.search.topics import as_topic
+from memdeck.vault.walk import walk
 
 
 @command("add", writes=True)
@@ -39,15 +43,19 @@ def list_activities(run: Invocation) -> None:
     """List the activities, as memdeck reads them."""
     vault, index = run.vault, read_activities(run.vault)
     if index.problem:
-        raise MemdeckError(index.problem.describe(vault), "Mend the file.")
-    topics = [as_topic(vault, index, activity) for activity in index.activities]
+        raise MemdeckError(
+            index.problem.describe(vault), "Save it as UTF-8 text of at most 5 MB that you may read."
+        )
+    has_wikilinks = any(link.style is Style.WIKI for activity in index.activities for link in activity.files)
+    notes = walk(vault).notes if has_wikilinks else ()
+    topics = [as_topic(vault, index, activity, notes) for activity in index.activities]
     if run.as_json:
         say_json({"activities": [topic.as_json() for topic in topics]})
         return
     for topic in topics:
         say(topic.name, "heading")
         lines = [f"Keywords: {', '.join(topic.keywords)}"]
-        lines += [vault.label(path) + ("" if path.exists() else " (missing)") for path in topic.paths]
+        lines += [vault.label(path) + ("" if os.path.exists(path) else " (missing)") for path in topic.paths]
         lines += [f"Related: {'; '.join(topic.related)}"] if topic.related else []
         say("\n".join(f"  {line}" for line in (*lines, *topic.cross_links)))
     if not topics:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memdeck.cli.output import is_interactive, say, say_json, warn
-from memdeck.errors import NeedsConfirmationError
+from memdeck.errors import MemdeckError, NeedsConfirmationError
 from memdeck.vault.active import active_context
 from memdeck.vault.caller import Caller
 from memdeck.vault.config import load_vault
 from memdeck.vault.context import Context
-from memdeck.vault.text import decode
+from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, decode
 from memdeck.vault.vault import Vault
 from memdeck.wording import printable
 
@@ -76,7 +76,12 @@ class Invocation:
 
 
 def text_or_stdin(given: str) -> str:
-    return decode(sys.stdin.buffer.read(), "Standard input") if given == "-" else given
+    if given != "-":
+        return given
+    data = sys.stdin.buffer.read(NOTE_LIMIT + 1) if sys.stdin else b""
+    if len(data) > NOTE_LIMIT:
+        raise MemdeckError(f"Standard input is larger than {NOTE_LIMIT // MEGABYTE} MB.", "Split it up.")
+    return decode(data, "Standard input")
 
 
 def command(

@@ -60,22 +60,14 @@ def init(run: Invocation, folder: str | None) -> None:
         question = f"This writes {files} in {with_tilde(plan.vault.root)}. Go ahead?"
         click.confirm(printable(question), default=True, abort=True, err=True)
     run.report(establish(plan, run.caller, dry_run=run.dry_run))
-    if not run.dry_run:
-        replaced = former and former != str(plan.vault.config)
-        warn(
-            [f"The default was {with_tilde(former or '')}; `memdeck init --config FILE` goes back."]
-            if replaced
-            else []
-        )
-        overridden = os.environ.get("MEMDECK_CONFIG") not in (None, "", str(plan.vault.config))
-        warn(
-            [f"$MEMDECK_CONFIG names another {CONFIG_NAME}, and wins while it is set."] if overridden else []
-        )
-        warn(
-            []
-            if plan.vault.configured
-            else ["Next: `memdeck context add NAME --directory DIR`, or `memdeck`."]
-        )
+    if run.dry_run:
+        return
+    if former and former != str(plan.vault.config):
+        warn([f"The default was {with_tilde(former)}; `memdeck init --config FILE` goes back."])
+    if os.environ.get("MEMDECK_CONFIG") not in (None, "", str(plan.vault.config)):
+        warn([f"$MEMDECK_CONFIG names another {CONFIG_NAME}, and wins while it is set."])
+    if not plan.vault.configured:
+        warn(["Next: `memdeck context add NAME --directory DIR`, or `memdeck`."])
 
 
 @command("shell-init", reports=False)

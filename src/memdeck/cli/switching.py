@@ -1,5 +1,6 @@
 """What `w` and `brief` do, shared by the short path and by click."""
 
+import os
 from pathlib import Path
 
 from memdeck.brief.brief import make_brief
@@ -14,7 +15,7 @@ from memdeck.vault.vault import Vault
 def switch_to(vault: Vault, typed: str, cd_file: str | None, *, as_json: bool) -> None:
     """A process cannot move its shell, so `/w` passes a file in which to leave the directory."""
     context = switch(vault, Caller.of_this_shell(), typed, enters_directory=bool(cd_file))
-    if cd_file and context.directory and context.directory.is_dir():
+    if cd_file and context.directory and os.path.isdir(context.directory):
         Path(cd_file).write_bytes(bytes(context.directory))
     _show(vault, context, as_json=as_json)
 

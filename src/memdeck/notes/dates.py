@@ -6,15 +6,17 @@ from datetime import date
 
 MONTH_NAMES = "January February March April May June July August September October November December".split()
 _RUSSIAN_MONTHS = "янв фев мар апр ма[йя] июн июл авг сен окт ноя дек".split()
-_RUSSIAN_ENDING = "(?:ар[ьяе]|рал[ьяе]|т[ае]?|ел[ьяе]|[ьяе]|уст[ае]?|тябр[ьяе]|ябр[ьяе]|бр[ьяе]|абр[ьяе])?"
+_RUSSIAN_ENDING = "(?:(?:ар|рал|ел|тябр|ябр|бр|абр)?[ьяе]|(?:ус)?т[ае]?|[рб])?"
 _MONTH_PATTERNS = [
     f"{english}|{english[:4]}|{english[:3]}|{russian}{_RUSSIAN_ENDING}" + ("|мае" if english == "May" else "")
     for english, russian in zip(MONTH_NAMES, _RUSSIAN_MONTHS, strict=True)
 ]
 MONTH = rf"\b(?P<name>{'|'.join(_MONTH_PATTERNS)})\b\.?"
 _DAY = r"(?<!\d)(?P<day>\d{1,2})(?:st|nd|rd|th|-?го)?"
-_YEAR = r"(?P<year>\d{4})(?!\d)"
-_YEAR_FIRST = r"(?<!\d)(?P<year>\d{4})(?P<mark>[-/._])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)"
+# Years such as 0001 and 9999 are what programs write for "no date".
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_TIME = r"(?: \d\d:\d\d(?::\d\d)?(?: [A-Z+-][\w:]*)?)?"
+_YEAR_FIRST = rf"(?<!\d){_YEAR}(?P<mark>[-/._])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)"
 _COMPACT = r"(?<!\d)(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?(?!\d)"
 _YEAR_LAST = rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}"
 # Left as strings: most dates match the first, and compiling the rest would slow every start.
@@ -23,7 +25,8 @@ _FORMS = (
     _COMPACT,
     _YEAR_LAST,
     rf"(?i){_DAY}[ -](?:of )?{MONTH},?[ -]?{_YEAR}",
-    rf"(?i){MONTH} {_DAY},? ?{_YEAR}",
+    rf"(?i){MONTH} {_DAY}{_TIME},? ?{_YEAR}",
+    rf"(?i)(?<!\d){_YEAR}[ -]{MONTH}[ -]{_DAY}(?!\d)",
 )
 
 
@@ -40,7 +43,7 @@ def parse_date(text: str) -> date | None:
         if found := re.search(form, text):
             parts = found.groupdict()
             day, month = int(parts["day"]), int(parts.get("month") or month_number(parts["name"]))
-            if form is _YEAR_LAST and parts["mark"] != ".":
+            if form is _YEAR_LAST and (parts["mark"] != "." or month > 12):
                 if day != month and max(day, month) <= 12:
                     raise AmbiguousDateError(found[0])
                 day, month = max(day, month), min(day, month)

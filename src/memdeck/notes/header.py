@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memdeck.vault.text import BOM, line_end, with_lines_added
@@ -12,7 +12,9 @@ DEPTH_LIMIT = 20
 _OPENING = re.compile(rf"{BOM}?\s*?^{BOM}?---+[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
 _KEY_LINE = re.compile(r"""^["']?(\w[\w -]{0,60})["']?:(.*)""", re.M)
-_KEY_LINES = re.compile(r"(?:[\w-]+:.*\n?(?:[ \t-].*\n?)*+)*+")
+_KEY_LINES = re.compile(r"\s*+(?:\w[\w-]*+:.*\n?(?:(?:[ \t]|- ).*\n?)*+)++")
+_PARAGRAPH = re.compile(r"\n[ \t\r]*+\n(?![\s#-]|[^:\n]++:)\S")
+_VALUE_LINES = r"[^\r\n]*+(?:(?:[ \t]*+\r?\n)++(?:[ \t]++[^\s#]|-)[^\r\n]*+)*+"
 _ORG_PREAMBLE = re.compile(rf"{BOM}?(?:[ \t]*(?:[#:].*)?\r?(?:\n|\Z))*+")
 _ORG_KEYWORD = re.compile(rf"^{BOM}?[ \t]*(?:#\+|:)(\w+):(.*)", re.M)
 _NOTHING = ("", "null", "~")
@@ -42,7 +44,9 @@ class Header:
         for key in keys:
             value = self.values.get(key, [])
             found += re.split(f"[{separators}]", value) if isinstance(value, str) else list(value)
-        return [item.strip() for item in found if isinstance(item, str) and item.strip() not in _NOTHING]
+        # Each text once, or YAML aliases could repeat a long one thousands of times.
+        texts = dict.fromkeys(item for item in found if isinstance(item, str))
+        return [text.strip() for text in texts if text.strip() not in _NOTHING]
 
     def flag(self, key: str) -> bool:
         return self.text(key).lower() in ("true", "yes", "on", "1", "t", "да")
@@ -67,12 +71,19 @@ def _frontmatter(text: str) -> Header:
         return Header()
     start = opening.end()
     if closing := _CLOSING.search(text, start):
-        end, body_start, problem = closing.start(), closing.end(), ""
-    else:
-        keys = _KEY_LINES.match(text, start)
-        end = body_start = keys.end() if keys else start
-        problem = "has frontmatter that is never closed"
-    block = text[start:end]
+        header = _read_block(text, start, closing.start(), closing.end())
+        # Otherwise the closing line is only a rule further down the note.
+        if not header.problem or not _PARAGRAPH.search(text, start, closing.start()):
+            return header
+    keys = _KEY_LINES.match(text, start)
+    if not keys:
+        return Header()  # a rule above the text
+    header = _read_block(text, start, keys.end(), keys.end())
+    return replace(header, problem="has frontmatter that is never closed")
+
+
+def _read_block(text: str, start: int, end: int, body_start: int) -> Header:
+    block, problem = text[start:end], ""
     if len(block) > HEADER_LIMIT:
         return Header({}, start, end, body_start, f"has more than {HEADER_LIMIT // 1024} KB of frontmatter")
     values = load_mapping(block)
@@ -80,7 +91,7 @@ def _frontmatter(text: str) -> Header:
         if not _KEY_LINE.search(block):
             return Header()  # prose between two rules
         values = _key_by_key(block)
-        problem = problem or f"has frontmatter that is not valid YAML, or over {DEPTH_LIMIT} levels deep"
+        problem = f"has frontmatter that is not valid YAML, or over {DEPTH_LIMIT} levels deep"
     return Header({key.lower(): value for key, value in values.items()}, start, end, body_start, problem)
 
 
@@ -125,12 +136,20 @@ def scalar(value: str) -> str:
 
 def with_key(text: str, key: str, value: str, *, org: bool = False) -> str:
     """Sets one key and leaves every other byte as it is."""
+    return with_written_value(text, key, value if org else scalar(value), org=org)
+
+
+def with_written_value(text: str, key: str, written: str, *, org: bool = False) -> str:
+    """`written` is in the header's own syntax: a date, or a list in brackets."""
     header = read_header(text, org=org)
-    line = f"#+{key}: {value}" if org else f"{key}: {scalar(value)}"
-    old_line = rf"(?im)^[ \t]*#\+{key}:[^\r\n]*" if org else rf"(?im)^{key}:[^\r\n]*(?:\r?\n[ \t-][^\r\n]*)*"
-    if old := re.compile(old_line).search(text, header.start, header.end):
-        return text[: old.start()] + line + text[old.end() :]
     bom = len(BOM) if text.startswith(BOM) else 0
+    line = f"#+{key}: {written}" if org else f"{key}: {written}"
+    old_line = (
+        rf"(?:^|(?<={BOM}))[ \t]*#\+{key}:[^\r\n]*" if org else rf"""^["']?{key}["']? *:{_VALUE_LINES}"""
+    )
+    if found := list(re.compile(old_line, re.I | re.M).finditer(text, header.start, header.end)):
+        old = found[0 if org else -1]  # of a repeated key, the one that counts
+        return text[: old.start()] + line + text[old.end() :]
     if org:
         last_line = len(text[: header.end].rstrip())
         at = text.find("\n", last_line) + 1 or len(text) if last_line > bom else bom

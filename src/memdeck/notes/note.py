@@ -14,7 +14,8 @@ from memdeck.vault.vault import Vault
 from memdeck.wording import one_line, shorten
 
 TITLE_LIMIT = 300
-_OPENING_HEADING = re.compile(r"\s*# +(\S.*)")
+_OPENING_HEADING = re.compile(r"\s*+#[^\S\n]++(\S.*)")
+_ORG_ALIAS = re.compile(r'"([^"]+)"|(\S+)')
 _INLINE_TAG = re.compile(r"#(?<!\S#)([^\W\d][\w/-]*)")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.S)
 
@@ -37,7 +38,8 @@ class Note(NamedTuple):
 
     @property
     def aliases(self) -> list[str]:
-        return self.header.items("aliases", "alias", "roam_aliases")
+        roam = _ORG_ALIAS.findall(self.header.text("roam_aliases", "roam_alias"))
+        return [*self.header.items("aliases", "alias"), *map("".join, roam)]
 
     @property
     def tags(self) -> list[str]:
@@ -45,11 +47,17 @@ class Note(NamedTuple):
         listed += self.header.items("filetags", "roam_tags", separators=r":\s")
         if _INLINE_TAG.search(self.body):
             listed += _INLINE_TAG.findall(_CODE.sub("", self.body))
-        return list(dict.fromkeys(tag.lstrip("#").lower() for tag in listed))
+        return list(dict.fromkeys(filter(None, (tag.strip("[]\"'").lstrip("#").lower() for tag in listed))))
 
 
 def stem(path: Path | str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
+
+
+def without_closing_hashes(heading: str) -> str:
+    """Takes them off "Title ##", but not off "C#"."""
+    bare = heading.rstrip("#")
+    return bare.rstrip() if bare[-1:].isspace() else heading
 
 
 def is_standing(vault: Vault, path: Path | str, *, pinned: bool) -> bool:
@@ -69,7 +77,7 @@ def parse_note(path: Path | str, text: str) -> Note:
     header = read_header(text, org=is_org(path))
     title = header.text("title")
     if not title and not is_org(path) and (heading := _OPENING_HEADING.match(text, header.body_start)):
-        title = one_line(heading[1])
+        title = without_closing_hashes(one_line(heading[1]))
     written, date_problem = _written(header, stem(path))
     return Note(
         shorten(title or stem(path), TITLE_LIMIT), text, header, written, header.problem or date_problem

@@ -14,15 +14,23 @@ from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_
 from memdeck.vault.vault import Vault
 
 _KINDS = {
-    "next": re.compile(r"next\b|next_|what.s next|up next|следующ|(?:что )?дальше|далее", re.I),
+    "next": re.compile(r"next\b(?!\.\w)|next_|what.s next|up next|следующ|(?:что )?дальше|далее", re.I),
     "blockers": re.compile(r"block(?:ers?|ed)\b|блокер|что мешает|препятстви", re.I),
 }
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]+\*\*):?[ \t]*$")
-_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d+[.)])[ \t]+(?:\[([ xX])\][ \t]+)?")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]++\*\*):?[ \t]*+$")
+_BOLD_DEPTH = 7
+_UNDERLINED = re.compile(r"^([^\s#*-].*+)\n(?:(=)==++|---++)[ \t]*+$", re.M)
+_BULLET = re.compile(r"([ \t]*+)(?:[-*+•]|\d++[.)])[ \t]++(?:\[([ xX])\](?:[ \t]+|$))?")
 _KEYED = re.compile(
-    r"[ \t]*(?:[-*+][ \t]+)?[*_`]*(next[ _-]steps?|следующи[йе] шаги?|blockers?|блокеры?)[*_`]*:[*_]*", re.I
+    r"[ \t]*+(?P<bullet>[-*+][ \t]++)?[*_`]*+"
+    r"(?P<key>next(?:[ _-]steps?)?|следующи[йе] шаги?|дальше|blockers?|blocked by|блокеры?)[*_`]*+:[*_]*",
+    re.I,
 )
-_NOTHING = re.compile(r"[\W_]*(?:none|no|nothing|n/a|no blockers|нет|нету|пока нет|отсутствуют)?[\W_]*", re.I)
+_NOTHING = re.compile(
+    r"[\W_]*+(?:(?:none|nothing|no(?: blockers)?)(?: yet| so far| for now)?|n/a"
+    r"|(?:пока )?(?:блокеров )?(?:нету?|отсутствуют)(?: блокеров)?)?[\W_]*+",
+    re.I,
+)
 
 
 @dataclass
@@ -55,31 +63,53 @@ def read_state(vault: Vault, context: Context) -> State | None:
 
 
 def parse_state(path: Path, text: str) -> State:
-    text = plain(text)
+    text = plain(text).replace("\N{NO-BREAK SPACE}", " ")
+    header = read_header(text)
+    sections = _sections(_with_hash_headings(text[header.body_start :]))
+    return State(
+        path,
+        header.items("next_step", "next_steps", separators=r"\n") + _items(sections["next"]),
+        _items(sections["blockers"]),
+        "\n".join(sections[""]).strip(),
+    )
+
+
+def _with_hash_headings(text: str) -> str:
+    """In a file with `##` headings, dashes under a line are meant as a rule."""
+    if re.search(r"(?m)^##", text):
+        return text
+    return _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
+
+
+def _sections(text: str) -> dict[str, list[str]]:
+    """The lines of each kind. A heading names the kind for its section; a key, for its own value."""
     sections: dict[str, list[str]] = {"next": [], "blockers": [], "": []}
-    kind, level, keyed, fenced = "", 0, "", False
-    for line in text[read_header(text).body_start :].split("\n"):
+    kind, level, keyed, list_follows, fenced, at_top = "", 0, "", False, False, True
+    for line in text.split("\n"):
+        is_first, at_top = at_top, at_top and not line.strip()
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if not fenced and (heading := _HEADING.match(line)):
-            depth, keyed = len(heading[1] or "#######"), ""
-            if named := _kind_of(heading[2] or heading[3] or ""):
+            title, depth, keyed = heading[2] or heading[3] or "", len(heading[1] or "") or _BOLD_DEPTH, ""
+            is_nested = bool(kind) and depth > level
+            if (named := _kind_of(title)) and not (is_nested and named == kind):
                 kind, level = named, depth
+                sections[kind] += ["", title.partition(":")[2].strip("*_# "), ""]
                 continue
-            if kind and depth > level:
+            if is_nested:
+                sections[kind] += ["", f"# {title.strip('* ')}"]
                 continue
             kind = ""
-            if depth == 1 and not any(sections[""]):
+            if depth == 1 and is_first:
                 continue  # the file's title
         elif not fenced and (key := _KEYED.match(line)):
-            keyed = _kind_of(key[1])
-            sections[keyed] += ["", line[key.end() :].strip()]
+            keyed, value = _kind_of(key["key"]), line[key.end() :].strip()
+            list_follows = not value and not key["bullet"]
+            sections[keyed] += ["", value]
             continue
-        elif not line.startswith((" ", "\t")):
+        elif not line.startswith((" ", "\t")) and not (list_follows and (not line or _BULLET.match(line))):
             keyed = ""
         sections[keyed or kind].append(line)
-    return State(
-        path, _items(sections["next"]), _items(sections["blockers"]), "\n".join(sections[""]).strip()
-    )
+    return sections
 
 
 def _kind_of(title: str) -> str:
@@ -92,10 +122,18 @@ def _items(lines: list[str]) -> list[str]:
     items: list[list[str]] = []
     current: list[str] | None = None
     list_indent = None
+    subheading: list[str] | None = None
     for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines)).expandtabs(4).split("\n"):
         bullet = _BULLET.match(line)
         if not line.strip() or re.fullmatch(r"\s*[-*_]{3,}\s*", line):
             current = None
+            continue
+        if bullet and subheading:
+            subheading.clear()  # above a list it is a label; by itself it is the item
+        subheading = None
+        if line.startswith("# "):
+            items.append(current := [line[2:]])
+            subheading, list_indent = current, None
         elif bullet and (list_indent is None or len(bullet[1]) <= list_indent or current is None):
             list_indent, current = len(bullet[1]), [line[bullet.end() :]]
             if (bullet[2] or " ") == " ":

@@ -84,14 +84,14 @@ def rename_context(vault: Vault, typed: str, name: str, reason: str = "") -> Pla
         if folder and (not written or _may_follow(vault, context, folder)):
             moved = _follow(plan, folder, name, exactly=not written)
             if written:
-                start = written.rstrip("/").rpartition("/")[0]
-                text = with_value(
-                    text, [*trail, "memory", key], f"{start}/{moved.name}" if start else moved.name
-                )
+                text = with_value(text, [*trail, "memory", key], _respelled(written, folder, moved))
     for folder in _archive_folders(vault, context):
         _follow(plan, folder, name, exactly=True)
-    if context.directory in plan.folder_moves:
-        text = with_value(text, [*trail, "directory"], with_tilde(plan.folder_moves[context.directory]))
+    for folder, moved in plan.folder_moves.items():
+        if context.directory and context.directory.is_relative_to(folder):
+            directory = moved / context.directory.relative_to(folder)
+            written = _respelled(value_at(text, [*trail, "directory"]), context.directory, directory)
+            text = with_value(text, [*trail, "directory"], written)
     if value_at(text, [*trail, "name"]) == context.name:
         text = with_value(text, [*trail, "name"], name)
     relinker = Relinker(plan, catalog)
@@ -102,6 +102,13 @@ def rename_context(vault: Vault, typed: str, name: str, reason: str = "") -> Pla
     _finish(plan, with_key_renamed(text, trail, name))
     plan.afterwards = lambda: remember_rename(vault, context.name, name)
     return plan
+
+
+def _respelled(written: str, old: Path, new: Path) -> str:
+    """Only the last name changes where it can, so `~`, a variable or a relative start is kept."""
+    start, name, end = written.rpartition(old.name)
+    is_last_name = name and start[-1:] in ("", "/") and not end.strip("/ ") and old.parent == new.parent
+    return start + new.name + end if is_last_name else with_tilde(new)
 
 
 def _may_follow(vault: Vault, context: Context, folder: Path) -> bool:
@@ -161,7 +168,9 @@ def _finish(plan: Plan, text: str) -> Vault:
 def _configured(vault: Vault, typed: str) -> Context:
     context = vault.context(typed)
     if context not in vault.configured:
-        raise MemdeckError(f"{SHARED} is built in, and cannot be changed.")
+        raise MemdeckError(
+            f"{SHARED} is built in, and cannot be changed.", "`memdeck contexts` lists the others."
+        )
     return context
 
 

@@ -53,7 +53,7 @@ def switch(
         raise MemdeckError("This terminal has no earlier context.", "Name one: `memdeck w NAME`.")
     if leaving and leaving != context:
         previous = leaving
-    if enters_directory and context.directory and context.directory.is_dir():
+    if enters_directory and context.directory and os.path.isdir(context.directory):
         cwd = context.directory
     here = context_at(vault, cwd)
     update_terminal(
@@ -85,34 +85,41 @@ def remember_rename(vault: Vault, old: str, new: str) -> None:
 def context_at(vault: Vault, directory: Path) -> Context | None:
     """The deepest context whose directory or memory folder holds this one."""
     folders = [
-        (os.path.realpath(folder) + os.sep, context)
+        (os.path.join(os.path.realpath(folder), ""), context)
         for context in vault.configured
         for folder in (context.directory, *context.memory_folders)
         if folder and context.name != SHARED
     ]
     resolved = real(directory)
-    spellings = [f"{path}{os.sep}" for path in (resolved, _in_main_checkout(resolved)) if path]
-    holding = [pair for pair in folders if any(path.startswith(pair[0]) for path in spellings)]
-    return max(holding, key=lambda pair: len(pair[0]))[1] if holding else None
+    spellings = [os.path.join(path, "") for path in (resolved, _in_main_checkout(resolved)) if path]
+    holding = [
+        (path.count(os.sep) - folder.count(os.sep), context)
+        for path in spellings
+        for folder, context in folders
+        if path.startswith(folder)
+    ]
+    return min(holding, key=lambda pair: pair[0])[1] if holding else None
 
 
 def _in_main_checkout(directory: Path) -> Path | None:
     for top in (directory, *directory.parents):
-        if os.path.exists(top / ".git"):
-            with suppress(OSError):  # only a linked worktree has both of these files
-                git_folder = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
-                common = real(git_folder / os.fsdecode((git_folder / "commondir").read_bytes()).strip())
-                return common.parent / directory.relative_to(top)
-            break
+        with suppress(OSError):  # only a linked worktree has both of these files
+            git_folder = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+            common = real(git_folder / os.fsdecode((git_folder / "commondir").read_bytes()).strip())
+            return common.parent / directory.relative_to(top)
     return None
 
 
 def _remembered(vault: Vault, name: object) -> Context | None:
+    """Follows a rename, and the undoing of one."""
     if not isinstance(name, str):
         return None
-    return vault.named(name) or vault.named(
-        str(machine.read_state(vault.state_folder / "renamed.json").get(name))
-    )
+    if context := vault.named(name):
+        return context
+    renamed = machine.read_state(vault.state_folder / "renamed.json")
+    latest = str(renamed.get(name, name))
+    earlier = [old for old, new in renamed.items() if new == latest]
+    return next(filter(None, map(vault.named, [latest, *reversed(earlier)])), None)
 
 
 def _terminal_file(vault: Vault, caller: Caller) -> Path:

@@ -18,6 +18,7 @@ from memdeck.wording import shorten, with_tilde
 
 DEFAULT_STALE_DAYS = 90
 _UNSET_VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 T = TypeVar("T")
 
 
@@ -62,9 +63,8 @@ def parse_vault(config: Path, text: str) -> Vault:
     entries = {name: listed.section(name) for name in listed.values}
 
     stated_root = top.path("root", config.parent)
-    base = stated_root or config.parent
-    root = stated_root or _implied_root(entries, base, layout)
-    paths = _Paths(base, root)
+    paths = _Paths(stated_root, stated_root) if stated_root else _implied(entries, config.parent, layout)
+    root = paths.root
     index_places = [root / layout.memory_index, config.parent / layout.memory_index]
     stale_days = top.typed("stale_days", int, "a number of days", DEFAULT_STALE_DAYS)
     if stale_days < 1:
@@ -95,6 +95,8 @@ def _parse_json(config: Path, text: str) -> dict[str, Any]:
         return dict(pairs)
 
     text = text.removeprefix(BOM)
+    if not text.strip():
+        raise MemdeckError(f"{with_tilde(config)} is empty.", 'Restore it, or start from {"contexts": {}}.')
     try:
         values = json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
@@ -116,7 +118,15 @@ def _json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
         return error.pos, "a comment, which JSON does not allow"
     if after.startswith(("'", "“", "«")):
         return error.pos, 'JSON needs straight double quotes (")'
-    return error.pos, f"not valid JSON ({error.msg})" if text.strip() else "the file is empty"
+    if after.startswith("```"):
+        return error.pos, "a Markdown code fence, which is no part of the JSON"
+    if "escape" in error.msg:
+        return error.pos, "a lone backslash; write a path with /"
+    if after[:1].isspace() and after[0] not in " \t\r\n":
+        return error.pos, "a non-breaking space, as copying from a web page leaves"
+    if "',' delimiter" in error.msg:
+        return len(before), "a comma is missing" if after else "a closing brace is missing"
+    return error.pos, f"not valid JSON ({error.msg.removesuffix(' at')})"
 
 
 @dataclass(frozen=True)
@@ -146,7 +156,10 @@ class _Section:
         return default if value is None else value
 
     def text(self, key: str, expected: str = "text in quotes") -> str:
-        return self.typed(key, str, expected, "").strip()
+        text = self.typed(key, str, expected, "").strip()
+        if _HALF_CHARACTER.search(text):
+            raise self.wrong(key, f"{expected}, without half of a \\u escape pair")
+        return text
 
     def texts(self, key: str) -> tuple[str, ...]:
         value = self.get(key)
@@ -182,18 +195,21 @@ class _Paths:
         return self.root / path.relative_to(twin) if twin else path
 
 
-def _implied_root(entries: dict[str, _Section], base: Path, layout: Layout) -> Path:
+def _implied(entries: dict[str, _Section], beside: Path, layout: Layout) -> _Paths:
+    """A root that relative paths imply cannot be what they start from: that is the file's own folder."""
     for entry in entries.values():
+        memory = entry.section("memory")
         for key in ("short_term", "long_term"):
-            if path := entry.section("memory").path(key, base):
+            if path := memory.path(key, beside):
+                is_relative = not memory.text(key).startswith(("~", "$", path.anchor))
                 for folder in (path, *path.parents):
                     if folder.name in (layout.short_term, layout.long_term):
-                        return folder.parent
-    return base
+                        return _Paths(beside if is_relative else folder.parent, folder.parent)
+    return _Paths(beside, beside)
 
 
 def _context(name: str, entry: _Section, paths: _Paths, layout: Layout) -> Context:
-    if not name.strip(". ") or re.search(r"[/\\\x00-\x1f]", name):
+    if not name.strip(". ") or re.search(r"[/\\\x00-\x1f]", name) or _HALF_CHARACTER.search(name):
         raise MemdeckError(
             f"{with_tilde(entry.config)}: {name!r} cannot name a context, as it cannot name a folder.",
             "Use a name without slashes; `group` puts contexts together.",

@@ -40,7 +40,10 @@ def glob_pattern(globs: Iterable[str]) -> re.Pattern[str] | None:
 
 def in_any_case(path: Path) -> Path:
     """The existing file whose name differs from this one's at most in case, else the path itself."""
-    if path.exists() or not path.parent.is_dir():
+    if os.path.exists(path):
         return path
-    spelled = (name for name in sorted(os.listdir(path.parent)) if name.lower() == path.name.lower())
-    return path.with_name(next(spelled, path.name))
+    try:
+        names = sorted(os.listdir(path.parent))
+    except OSError:
+        return path
+    return path.with_name(next((name for name in names if name.lower() == path.name.lower()), path.name))

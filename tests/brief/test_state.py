@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memdeck.projects.state import parse_state
+
+STATE = (
+    "# State — garden\n\n## Now\nDigging.\n\n## Next steps\n- Buy seeds\n- Call Ann\n\n## Blockers\nNo rain\n"
+)
+STEPS = "- Buy seeds\n- Call Ann\n"
+VARIANTS = {
+    "clean": STATE,
+    "russian": STATE.replace("Now", "Сейчас")
+    .replace("Next steps", "Следующий шаг")
+    .replace("Blockers", "Блокеры"),
+    "keyed": "## Summary\nDigging.\n## Current focus\n"
+    "- next_step: Buy seeds\n- next_step: Call Ann\n- blocker: No rain",
+    "keyed-nested": "Digging.\n- **Next steps:**\n  - Buy seeds\n  - Call Ann\n- Блокеры: No rain\n",
+    "plain-labels": f"Next:\n\n{STEPS}\nDigging.\nBlocked by: No rain\n",
+    "bom-crlf": "\ufeff" + STATE.replace("\n", "\r\n"),
+    "no-break-spaces": STATE.replace(" ", "\xa0"),
+    "frontmatter": "---\nnext_step: Buy seeds\n---\n" + STATE.replace("- Buy seeds\n", ""),
+    "decorated": STATE.replace("## Next steps", "## 2. 👉 NEXT STEPS: ##"),
+    "bold-headings": f"**Now**\nDigging.\n\n**Next steps:**\n{STEPS}\n**Blockers**\nNo rain\n",
+    "underlined": f"State\n=====\n\nNext steps\n---\n{STEPS}\nNow\n---\nDigging.\n\nBlockers\n---\nNo rain",
+    "in-the-heading": STATE.replace("s\n- Buy", ": Buy").replace("Blockers\n", "Blockers: "),
+    "numbers": STATE.replace("- ", "1) "),
+    "tasks": STATE.replace(STEPS, "* [x] Dig\n  deep\n* [ ] Buy seeds\n* [ ] Call Ann\n* [ ]\n* [x]\n"),
+    "paragraphs": STATE.replace(STEPS, "Buy\nseeds\n\nCall Ann\n---\n"),
+    "bold-steps": STATE.replace(STEPS, "**Buy seeds**\n\n**Call Ann**\n"),
+    "subheadings-as-steps": STATE.replace(STEPS, "### Buy seeds\n### Call\nAnn\n"),
+    "subheadings-as-labels": STATE.replace(STEPS, "### Today\n- Buy seeds\n### Next week\n\n- Call Ann\n"),
+    "comment": STATE.replace(STEPS, "<!-- one a line -->\n" + STEPS),
+    "code": STATE.replace("Digging.", "Digging.\n```\n# next\nnext: 1\n```"),
+    "look-alike": STATE + "## Next.js upgrade\nDone.\n",
+}
+
+
+def parse(text):
+    return parse_state(Path("state.md"), text)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_an_ordinary_variant_reads_the_same(variant):
+    state = parse(VARIANTS[variant])
+    assert (state.next_steps, state.blockers) == (["Buy seeds", "Call Ann"], ["No rain"])
+    assert "Digging." in state.rest
+    assert "seeds" not in state.rest
+
+
+@pytest.mark.parametrize(
+    "written", ["", "None.", "- —", "_none so far_", "No blockers", "Нет", "Блокеров нет.", "n/a"]
+)
+def test_ways_to_say_that_nothing_blocks(written):
+    assert parse(f"## Blockers\n{written}\n").blockers == []
+
+
+@pytest.mark.parametrize("piece", "[ *_#`|")
+def test_a_long_run_of_one_sign_is_read(piece):
+    step = f"{piece * 100_000}go"
+    assert parse(f"## Next\n- {step}\n{step}\n").next_steps[0].endswith("go")
+
+
+PIECES = [
+    "\n",
+    "\n\n",
+    "## ",
+    "### ",
+    "Next",
+    "Blockers",
+    "next_step:",
+    "- ",
+    "  ",
+    "[x] ",
+    "**",
+    "```",
+    "---",
+    "a",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, ":", "\r", "\t", "<!--"])).map("".join))
+def test_any_text_gives_items_of_one_line(text):
+    state = parse(text)
+    assert all(item.strip() and "\n" not in item for item in state.next_steps + state.blockers)
+
+
+ITEMS = st.lists(st.lists(st.text("abcяю1", min_size=1), min_size=1).map(" ".join), max_size=5)
+
+
+@given(ITEMS, ITEMS, st.sampled_from(["- ", "* [ ] ", "1. ", "\n"]))
+def test_what_is_written_reads_back(steps, blockers, bullet):
+    first, second = ("".join(f"{bullet}{item}\n" for item in items) for items in (steps, blockers))
+    state = parse(f"## Next step\n{first}## Blockers\n{second}")
+    assert (state.next_steps, state.blockers) == (steps, blockers)

@@ -1,0 +1,120 @@
+import pytest
+
+from memdeck.changes.activity_edits import add_activity, link_activities
+from memdeck.errors import MemdeckError
+from memdeck.notes.activities import listed_paths, read_activities
+from support import memdeck, memdeck_json
+
+INDEX = "memory-index.md"
+NOTE = "Long-Term-Memory/Blog/My voice.md"
+TABLE = "\n## Связи\n| A | B | Связь |\n|:--|:--|:--|\n"
+# Each dialect before and after; what is added stands between « and ».
+DIALECTS = {
+    "russian": "### Сад\n- Keywords: лук«, new»\n- Файлы:\n  - План: ~/memory/a.md\n"
+    f"«  - My voice: ~/memory/{NOTE}\n- Связанные активности: Blog\n»\n"
+    f"«### Blog\n\n- Keywords: post\n- Связанные активности: Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»",
+    "bold": "## Сад\n* **Keywords:** лук; a«; new».\n* **Files:**\n\t* Plan: `a.md`\n"
+    f"«\t* My voice: `{NOTE}`\n»* **Related:** Other«, Blog»\n\nMy remark.\n\n"
+    f"«## Blog\n\n* **Keywords:** post\n* **Related activities:** Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»"
+    "\n## Legend\n| Sign | Meaning |\n|-|-|\n| ! | urgent |",
+    "wikilinks": "### Сад\nKeywords:\n- лук\n«- new\n»Files:\n- [[a]]\n"
+    f"«- [[{NOTE[:-3]}]]\nRelated activities: Blog\n»\n"
+    f"«### Blog\n\nKeywords: post\nRelated activities: Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»",
+    "links": "### Сад\n- Files:\n    - [A](a.md)\n"
+    f"«    - [My voice](<{NOTE}>)\n- Keywords: new\n- Related activities: Blog\n»\n"
+    f"«### Blog\n\n- Keywords: post\n- Related activities: Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»",
+}
+
+
+@pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("\ufeff", "\r\n")], ids=["lf", "bom-crlf"])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_additions_follow_the_dialect_and_disturb_no_byte(plain_home, dialect, start, ending):
+    pieces = (start + DIALECTS[dialect]).replace("\n", ending).replace("»", "«").split("«")
+    plain_home.write(INDEX, "".join(pieces[::2]))
+    note = plain_home.write(NOTE)
+    for _ in range(2):  # the second time, there is nothing to add
+        plain_home.apply(add_activity, "Blog", ["post"])
+        plain_home.apply(add_activity, "САД", [], [note])
+        plain_home.apply(add_activity, "сад", ["new"])
+        plain_home.apply(link_activities, "Сад", "bl", "why")
+        assert plain_home.read(INDEX) == "".join(pieces)
+
+
+def test_an_index_is_started_linked_and_listed(home):
+    note = home.write(NOTE)
+    memdeck("activity", "add", "Writing", "-k", "post, черновик", "-f", NOTE, "-f", note.parent)
+    home.apply(add_activity, "Public talks")
+    memdeck("activity", "link", "writ", "public", "--note", "a | b")
+    row = {"a": "Writing", "b": "Public talks", "note": "a | b"}
+    assert memdeck_json("activity", "list")["activities"] == [
+        {
+            "name": "Writing",
+            "keywords": ["post", "черновик"],
+            "paths": [str(note), str(note.parent)],
+            "related": ["Public talks"],
+            "cross_links": [row],
+        },
+        {
+            "name": "Public talks",
+            "keywords": ["public", "talks"],
+            "paths": [],
+            "related": ["Writing"],
+            "cross_links": [row],
+        },
+    ]
+    assert home.subjects()[0] == "memory(shared): link Writing and Public talks — reason: a | b"
+    note.unlink()
+    assert f"  {NOTE} (missing)\n" in memdeck("activity", "list").stdout
+
+
+def test_names_that_differ_only_in_signs_are_different_activities(plain_home):
+    for name in ("C", "C#", "C++"):
+        plain_home.apply(add_activity, name, ["C#, C++"])
+    activities = read_activities(plain_home.vault).activities
+    assert [(a.name, a.keywords) for a in activities] == [
+        (name, ["C#", "C++"]) for name in ("C", "C#", "C++")
+    ]
+
+
+def test_any_file_name_reads_back(plain_home):
+    names = [
+        "Keywords.md",
+        "Related.md",
+        "a, b.md",
+        "a: b.md",
+        "[x] (y).md",
+        "a - b.org",
+        "C#.md",
+        "it's.pdf",
+    ]
+    paths = [plain_home.write(f"Long-Term-Memory/{name}") for name in names]
+    plain_home.apply(add_activity, "All", ["all"], paths)
+    [activity] = read_activities(plain_home.vault).activities
+    assert (activity.keywords, listed_paths(plain_home.vault, activity)) == (["all"], paths)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("### Сад\n- Keywords: лук\n".encode("cp1251"), "is not UTF-8"),
+        (b"\n" * (5 * 2**20 + 1), "is larger than 5 MB"),
+        (b"```\nAn example\n", "has a code block that is never closed"),
+    ],
+    ids=["cp1251", "large", "open-fence"],
+)
+def test_an_index_that_cannot_be_read_is_left_alone(plain_home, content, cause):
+    index = plain_home.write(INDEX, content)
+    assert f"memory-index.md {cause}" in memdeck("activity", "add", "Blog", status=1).stderr
+    assert index.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [("Cooking", "is not an activity"), ("Garden", "could be several"), ("blog", "to itself")],
+)
+def test_a_link_needs_two_known_activities(plain_home, other, cause):
+    plain_home.write(
+        INDEX, "".join(f"### {name}\n- Keywords: a\n" for name in ("Blog", "Garden / A", "Garden / B"))
+    )
+    with pytest.raises(MemdeckError, match=cause):
+        plain_home.apply(link_activities, "Blog", other)

@@ -1,0 +1,75 @@
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memdeck.notes.dates import MONTH_NAMES, AmbiguousDateError, parse_date
+
+RUSSIAN = "января февраля марта апреля мая июня июля августа сентября октября ноября декабря".split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    "2026-12-25|2026/12/25|2026.12.25|20261225|202612251830|20261225183000-title|25.12.2026"
+    "|25/12/2026|12/25/2026|12.25.2026|25-12-2026|Dec 25, 2026|Dec. 25 2026|December 25th, 2026"
+    "|25 DEC 2026|25-Dec-2026|2026-Dec-25|Friday, 25th of December 2026|25 декабря 2026 г.|25 дек. 2026"
+    "|25\xa0Декабря\xa02026|2026-12-25T23:59:00-08:00"
+    "|2026-12-25 9:05|Fri Dec 25 12:00:00 UTC 2026|<2026-12-25 Fri 10:00>|[[2026-12-25]]|log-2026-12-25-call".split(
+        "|"
+    ),
+)
+def test_a_day_in_its_many_spellings(text):
+    assert parse_date(text) == date(2026, 12, 25)
+
+
+@pytest.mark.parametrize(
+    ("name", "month"), [("февр.", 2), ("сент.", 9), ("нояб.", 11), ("Sept", 9), ("май", 5)]
+)
+def test_shortened_months(name, month):
+    assert parse_date(f"3 {name} 2026") == date(2026, month, 3)
+
+
+@pytest.mark.parametrize("text", ["03/04/2026", "3-4-2026"])
+def test_an_ambiguous_day_is_not_guessed(text):
+    with pytest.raises(AmbiguousDateError, match=text):
+        parse_date(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "{{date}}",
+        "2026",
+        "2026-02-30",
+        "1.0.21",
+        "25.12.26",
+        "ADR-0042",
+        "9999-12-31",
+        "0001-01-01",
+        "5 Mayors 2026",
+    ],
+)
+def test_what_names_no_day(text):
+    assert parse_date(text) is None
+
+
+@given(st.dates(date(1900, 1, 1), date(2099, 12, 31)))
+def test_every_day_reads_back(day):
+    month = MONTH_NAMES[day.month - 1]
+    spellings = [
+        f"{day:{form}}"
+        for form in ("%Y-%m-%d", "%Y%m%d", "%d.%m.%Y", f"{month} %d, %Y", f"%d {month[:3]} %Y")
+    ]
+    assert set(map(parse_date, [*spellings, f"{day.day} {RUSSIAN[day.month - 1]} {day.year}"])) == {day}
+
+
+@given(
+    st.lists(st.sampled_from([*"0139-./, ٣", "2026", "12", "00", "May", "мая", "ſep", "aprİl"])).map("".join)
+)
+def test_any_text_is_a_day_or_none_or_ambiguous(text):
+    with suppress(AmbiguousDateError):
+        day = parse_date(text)
+        assert day is None or 1000 <= day.year < 3000
