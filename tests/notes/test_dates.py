@@ -8,18 +8,16 @@ from hypothesis import strategies as st
 from memdeck.notes.dates import MONTH_NAMES, AmbiguousDateError, parse_date
 
 RUSSIAN = "января февраля марта апреля мая июня июля августа сентября октября ноября декабря".split()
+CHRISTMAS = """\
+2026-12-25 | 2026/12/25 | 2026.12.25 | 20261225 | 202612251830 | 20261225183000-title
+25.12.2026 | 25/12/2026 | 12/25/2026 | 12.25.2026 | 25-12-2026
+Dec 25, 2026 | Dec. 25 2026 | December 25th, 2026 | 25 DEC 2026 | 25-Dec-2026 | 2026-Dec-25
+Friday, 25th of December 2026 | 25 декабря 2026 г. | 25 дек. 2026 | 25\xa0Декабря\xa02026
+2026-12-25T23:59:00-08:00 | 2026-12-25 9:05 | Fri Dec 25 12:00:00 UTC 2026
+<2026-12-25 Fri 10:00> | [[2026-12-25]] | log-2026-12-25-call"""
 
 
-@pytest.mark.parametrize(
-    "text",
-    "2026-12-25|2026/12/25|2026.12.25|20261225|202612251830|20261225183000-title|25.12.2026"
-    "|25/12/2026|12/25/2026|12.25.2026|25-12-2026|Dec 25, 2026|Dec. 25 2026|December 25th, 2026"
-    "|25 DEC 2026|25-Dec-2026|2026-Dec-25|Friday, 25th of December 2026|25 декабря 2026 г.|25 дек. 2026"
-    "|25\xa0Декабря\xa02026|2026-12-25T23:59:00-08:00"
-    "|2026-12-25 9:05|Fri Dec 25 12:00:00 UTC 2026|<2026-12-25 Fri 10:00>|[[2026-12-25]]|log-2026-12-25-call".split(
-        "|"
-    ),
-)
+@pytest.mark.parametrize("text", CHRISTMAS.replace(" | ", "\n").splitlines())
 def test_a_day_in_its_many_spellings(text):
     assert parse_date(text) == date(2026, 12, 25)
 

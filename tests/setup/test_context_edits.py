@@ -52,6 +52,11 @@ def test_add_takes_up_a_folder_of_that_name(plain_home):
     assert plain_home.vault.context("garden").long_term == folder
 
 
+def test_add_refuses_a_folder_that_another_context_owns(plain_home):
+    done = memdeck("context", "add", "essays", "--short-term", "Short-Term-Memory/Blog", status=1)
+    assert "Short-Term-Memory/Blog belongs to blog" in done.stderr
+
+
 def test_other_bytes_of_the_config_survive(plain_home):
     plain_home.write("contexts.json", BY_HAND)
     plain_home.apply(add_context, "garden")
@@ -82,7 +87,7 @@ def test_remove_keeps_the_notes(plain_home):
         plain_home.apply(remove_context, "shared")
 
 
-def test_removing_the_context_that_implied_the_root_keeps_the_root(plain_home, monkeypatch):
+def test_removing_the_context_that_implied_the_root_keeps_the_root(plain_home):
     config = plain_home.folder / "settings/contexts.json"
     config.parent.mkdir()
     config.write_bytes(BY_HAND.encode())

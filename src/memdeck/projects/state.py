@@ -1,7 +1,6 @@
 """Reading a project's state: where work stopped, what is next, and what blocks it."""
 
 import hashlib
-import os
 import re
 from dataclasses import dataclass, field
 from datetime import date
@@ -50,7 +49,7 @@ def state_path(vault: Vault, context: Context) -> Path | None:
 
 def read_state(vault: Vault, context: Context) -> State | None:
     path = state_path(vault, context)
-    if path is None or not os.path.lexists(path):
+    if path is None or _is_absent(path):
         return None
     try:
         data = read_bytes(path, NOTE_LIMIT)
@@ -60,6 +59,15 @@ def read_state(vault: Vault, context: Context) -> State | None:
     state.revision = hashlib.sha256(data).hexdigest()[:16]
     state.modified = date.fromtimestamp(path.stat().st_mtime)
     return state
+
+
+def _is_absent(path: Path) -> bool:
+    """A file in a folder that may not be entered is unreadable, not absent."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def parse_state(path: Path, text: str) -> State:

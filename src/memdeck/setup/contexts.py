@@ -39,6 +39,7 @@ def add_context(
     memory = {}
     for tier in (Tier.SHORT_TERM, Tier.LONG_TERM):
         folder = (folders or {}).get(tier, _usual_folder(vault.folder_for(vault.shared, tier), name))
+        _check_unowned(vault, folder)
         memory[tier.value] = folder and _as_written(vault, text, folder)
     entry: dict[str, Any] = {
         "name": name,
@@ -182,6 +183,16 @@ def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> N
     for context in vault.contexts:
         if context != apart_from and name.casefold() in context.names:
             raise MemdeckError(f'"{name}" already names the context {context.name}.', "Choose another name.")
+
+
+def _check_unowned(vault: Vault, folder: Path | None) -> None:
+    """A folder has one owner, so a second context's notes there would count as the first's."""
+    for context in vault.configured:
+        if folder and folder in context.memory_folders:
+            raise MemdeckError(
+                f"{vault.label(folder)} belongs to {context.name}.",
+                "Name another folder with --short-term or --long-term, or `null` for the shared one.",
+            )
 
 
 def _usual_folder(tier_folder: Path, name: str) -> Path:
