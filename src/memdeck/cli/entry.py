@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from memdeck.errors import MemdeckError, explaining_os_errors
@@ -41,7 +42,8 @@ def _run(arguments: list[str]) -> None:
 
 def _took_short_path(arguments: list[str]) -> bool:
     """Takes only what it is sure of; anything else, mistakes included, is left to click."""
-    words, values = [], {}
+    words: list[str] = []
+    values = {}
     remaining = iter(arguments)
     for argument in remaining:
         if argument in ("--config", "--cd-file", "-c") or (argument == "-n" and words):
@@ -63,6 +65,7 @@ def _took_short_path(arguments: list[str]) -> bool:
             print_brief(_vault(config), context, as_json=as_json)
         case ["search", _, *_] if values.keys() <= {"-c", "-n"} and _is_count(limit):
             gc.disable()  # a search makes many objects and no cycles, and then the process ends
+            _import_whoosh_without_http()
             from memdeck.cli.searching import print_search
 
             print_search(_vault(config), words[1:], context, int(values.get("-n", 0)), as_json=as_json)
@@ -70,6 +73,17 @@ def _took_short_path(arguments: list[str]) -> bool:
             return False
     gc.freeze()  # spares the collection at exit
     return True
+
+
+def _import_whoosh_without_http() -> None:
+    """whoosh.compat imports urllib.request, a twelfth of a search's time, for a name that nothing uses."""
+    stand_in = ModuleType("urllib.request")
+    vars(stand_in)["urlretrieve"] = None
+    if sys.modules.setdefault(stand_in.__name__, stand_in) is stand_in:
+        try:
+            import whoosh.compat  # noqa: F401
+        finally:
+            del sys.modules[stand_in.__name__]
 
 
 def _is_count(typed: str) -> bool:

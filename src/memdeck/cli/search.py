@@ -1,8 +1,10 @@
 """search, similar and reindex."""
 
 import json
+import os
 import re
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -18,6 +20,7 @@ from memdeck.search import search as searching
 from memdeck.search.results import Results
 from memdeck.search.scope import Filters
 from memdeck.vault.layout import Tier
+from memdeck.vault.text import MEGABYTE
 from memdeck.wording import count
 
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -87,7 +90,7 @@ def search(
         print_results(run.vault, answer(index, text, filters, limit, active), as_json=run.as_json)
         return
     failures = 0
-    for number, line in enumerate(sys.stdin.buffer, 1):
+    for number, line in enumerate(_lines_of_stdin(on_arrival=index.refresh), 1):
         if line.strip():
             try:
                 text, context = _question(line)
@@ -99,6 +102,19 @@ def search(
                 warn([f"Line {number}: {error}"])
     if failures:
         raise SystemExit(1)
+
+
+def _lines_of_stdin(on_arrival: Callable[[], None]) -> Iterator[bytes]:
+    """A caller may keep the pipe open and edit notes between its questions."""
+    unfinished = b""
+    while arrived := os.read(sys.stdin.fileno(), MEGABYTE):
+        *lines, unfinished = (unfinished + arrived).split(b"\n")
+        if lines:
+            on_arrival()
+            yield from lines
+    if unfinished:
+        on_arrival()
+        yield unfinished
 
 
 def _question(line: bytes) -> tuple[str, str | None]:

@@ -62,8 +62,11 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    stemmer = _stemmers.russian if "а" <= word[0] <= "я" else _stemmers.english
-    return str(stemmer.stemWord(BASE_FORM.get(word) or word[:LONGEST_WORD])) or word
+    if not "а" <= word[0] <= "я":
+        return str(_stemmers.english.stemWord(BASE_FORM.get(word) or word[:LONGEST_WORD])) or word
+    root = str(_stemmers.russian.stemWord(word[:LONGEST_WORD])) or word
+    has_fleeting_vowel = len(root) > 4 and root.endswith(("ок", "ек", "ец"))  # список, but списки
+    return root[:-2] + root[-1] if has_fleeting_vowel else root
 
 
 @cache

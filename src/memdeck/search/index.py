@@ -117,9 +117,13 @@ class Index:
             remove_shard(damaged)
 
     def clear(self) -> None:
-        for name in self._names():
-            if name[0].isdigit():
-                remove_shard(self._folder / name)
+        """Refused during another process's build."""
+        from memdeck.changes.lock import locked
+
+        with locked(self.vault, "index", patience=0):
+            for name in self._names():
+                if name[0].isdigit():
+                    remove_shard(self._folder / name)
 
     def _names(self) -> list[str]:
         return sorted(os.listdir(self._folder), reverse=True) if self._folder.is_dir() else []

@@ -16,6 +16,11 @@ from memdeck.search.analyzer import STOP_WORDS, WORD, continues, is_cjk, stem, w
 QUERY_LIMIT = 10_000
 _CHUNK = re.compile(r'(?<!\S)(-?)(?:(tag:)(?=\S))?(?:["“«]([^"“”«»]+)["”»]\S*|(\S+))', re.I)
 _IDENTIFIER = re.compile(r"\d|\w[_/\\.]\w")
+_QUESTION_WORDS = frozenset(
+    """according called kind likely name named other sort type
+    вид называется называлась назывался называют назовите согласно тип является являются""".split()
+)
+"""They frame a question, as in "what kind of", and are seldom in its answer."""
 _RELATIVE_DAYS = {"today": 0, "сегодня": 0, "yesterday": 1, "вчера": 1, "позавчера": 2}
 
 
@@ -68,6 +73,7 @@ def parse_query(text: str, *, typing: bool = False) -> Query:
         raise MemdeckError(f"The query is over {QUERY_LIMIT:,} characters long.", "Search for its key words.")
     query = Query(text, days=_days_named(text))
     found: list[Term] = []
+    is_question = text.rstrip().endswith("?") and not text.lstrip().startswith(('"', "“", "«"))
     for chunk in _CHUNK.finditer(text):
         minus, tag, phrase, bare = chunk.groups()
         if minus and not re.match(r"[^\W\d]", phrase or bare):
@@ -79,12 +85,15 @@ def parse_query(text: str, *, typing: bool = False) -> Query:
             open_ended = not phrase and ((bare.endswith("*") and not bare.startswith("*")) or unfinished)
             if minus:
                 query.excluded.append(Term(parts, chunk[0].endswith("*")))
+            elif phrase and is_question:  # there, quotation marks are only punctuation
+                found += [*(Term((part,)) for part in parts), Term(parts)]
             elif phrase:
                 query.required.append(Term(parts))
                 found.append(Term(parts))
             else:
                 found += _terms(bare, parts, open_ended=open_ended)
-    telling = [t for t in found if t.is_phrase or t.words[0] not in STOP_WORDS or t in query.required]
+    ignored = STOP_WORDS | _QUESTION_WORDS if is_question else STOP_WORDS
+    telling = [t for t in found if t.is_phrase or t.words[0] not in ignored or t in query.required]
     unique = {
         (term.words if term.is_phrase else term.stem, term.open_ended): term for term in telling or found
     }

@@ -3,28 +3,31 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdeck.search.analyzer import TITLE_WEIGHT, composed, meaningful, stem, words
+from memdeck.search.analyzer import TITLE_WEIGHT, composed, fold, meaningful, stem, words
 from memdeck.search.passages import Finder, adjacent_terms, best_passage, word_pairs
 from memdeck.search.query import Query, Term
 from memdeck.search.scope import Scope
 from memdeck.search.shard import Postings, Row
 
-SATURATION = 1.0
+SATURATION = 1.5
 LENGTH_PENALTY = 0.6
 KIN_SHARE = 0.6
 REREAD = 20
-PASSAGES = ((160, 0.6), (400, 0.4))
+PASSAGES = ((100, 0.5), (400, 0.5))
 """About a sentence and a paragraph, in characters, each with its weight."""
 WORDS_IN_A_PASSAGE = 100
-ADJACENT_WEIGHT = 0.2
+ADJACENT_WEIGHT = 0.4
 ADJACENT_GAP = 6
 WORDING_WEIGHT = 0.4
 IN_TITLE_WEIGHT = 1.0
 NAMESAKE_FAVOUR = 1.5
+"""For a title that is the query in other word forms or order; twice over if it is the query as typed."""
+MOST_FAVOUR = 1.5
+"""No `favour` given to `rank` may be greater."""
 DATE_WEIGHT = 1.0
 DAYS_AFTER = 7
 """What happened on a day is often written down in the days after."""
@@ -47,16 +50,18 @@ def rank(scope: Scope, query: Query, limit: int, favour: Callable[[Row], float])
     if not found:
         return Ranking(0, [], finder, worth)
     scores = _from_the_index(scope, query, worth)
-    factors = {document: favour(rows[document]) for document in found}
-    for document in _namesakes(scope, query):
-        if document in factors:
-            factors[document] *= NAMESAKE_FAVOUR
+    contenders = max(limit, REREAD)
+    cutoff = heapq.nlargest(contenders, map(scores.__getitem__, found))[-1] / MOST_FAVOUR
+    namesakes = _namesakes(scope, query)
+    factors = {
+        d: favour(rows[d]) * namesakes.get(d, 1) for d in found if scores[d] >= cutoff or d in namesakes
+    }
 
-    def best_of(documents: list[int] | set[int], most: int) -> list[int]:
+    def best_of(documents: Iterable[int], most: int) -> list[int]:
         order = [(-scores[d] * factors[d], -rows[d].day, rows[d].path, d) for d in documents]
         return [entry[-1] for entry in heapq.nsmallest(most, order)]
 
-    leaders = best_of(found, max(limit, REREAD))
+    leaders = best_of(factors, contenders)
     if len(worth) > 1:
         _add_closer_reading(scope, scores, leaders[:REREAD], query, finder, worth)
     for document in leaders[:REREAD]:
@@ -114,16 +119,21 @@ def _add_dates(scope: Scope, scores: Postings, first: int, last: int) -> None:
         scores[document] += worth if days_after <= 0 else worth / 2
 
 
-def _namesakes(scope: Scope, query: Query) -> list[int]:
-    """The notes whose title is the query, in any order and word forms."""
+def _namesakes(scope: Scope, query: Query) -> dict[int, float]:
+    """The notes whose title is the query, each with its favour."""
     if not query.terms:
-        return []
-    typed = [word for term in query.terms for word in term.words]
-    longest = len(query.text) + _LONGEST_ENDING * len(typed)
-    rarest, rows = min(map(scope.holding, query.terms), key=len), scope.rows
-    likely = (d for d, weight in rarest.items() if weight >= TITLE_WEIGHT and len(rows[d].title) <= longest)
-    wanted = set(map(stem, meaningful(typed)))
-    return [d for d in likely if set(map(stem, meaningful(words(rows[d].title)))) == wanted]
+        return {}
+    sought, as_typed = [word for term in query.terms for word in term.words], words(query.text)
+    stems, longest = set(map(stem, meaningful(sought))), len(query.text) + _LONGEST_ENDING * len(sought)
+    rarest = min(query.terms, key=lambda term: len(scope.holding(term)))
+    found = {}
+    for document, weight in scope.holding(rarest).items():
+        title = scope.rows[document].title
+        if weight >= TITLE_WEIGHT and len(title) <= longest and rarest.words[0][:2] in fold(title):
+            title_words = words(title)
+            if set(map(stem, meaningful(title_words))) == stems:
+                found[document] = NAMESAKE_FAVOUR ** (2 if title_words == as_typed else 1)
+    return found
 
 
 def _add_closer_reading(

@@ -29,7 +29,7 @@ def write_shard(index_folder: Path, job: Job, purpose: str, on_note: Callable[[]
     """The shard appears whole or not at all. Until then its folder's name starts with `purpose`."""
     name = f"{time.time_ns():020}-{os.urandom(3).hex()}"
     folder = index_folder / f"{purpose}-{name}"
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, mode=0o700)
     try:
         rows, spellings = [], set[str]()
         postings: dict[str, Postings] = defaultdict(dict)

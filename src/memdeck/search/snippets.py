@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdeck.search.analyzer import composed
@@ -11,18 +12,19 @@ SNIPPET_LENGTH = 180
 _MOST_LEAD = 50
 _MOST_READ = 2000
 _BLANK = "\0"
+# Every alternative starts with a plain character, which lets the regex engine skip over prose.
 _MARKUP = re.compile(
-    r"""^[ \t]*(?: [-|: ]{3,}$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
-                 | ```\w* | \#\+\w+:? | \| )
-    | \|[ \t]*$ | \*\* | (?<![ =])==(?!=) | ==(?=\w) | ` | %%
-    | \[\[[^][\n]{0,300}\]\[ | !?\[\[(?:[^][|\n]{0,200}\|)? | \]\]                 # wikilinks and Org links
-    | !?\[(?=[^][\n]{0,300}\]\() | \]\([^)\n]{0,600}\)                             # Markdown links
+    r"""\n[ \t]*(?: [-|: ]{3,}$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
+                  | ```\w* | \#\+\w+:? | \| )
+    | \|[ \t]*$ | \*\* | ==(?<![ =]==)(?!=) | ==(?=\w) | ` | %% | !(?=\[)
+    | \[\[[^][\n]{0,300}\]\[ | \[\[(?:[^][|\n]{0,200}\|)? | \]\]                   # wikilinks and Org links
+    | \[(?=[^][\n]{0,300}\]\() | \]\([^)\n]{0,600}\)                               # Markdown links
     | </?(?:a|b|br|button|code|details|div|em|i|iframe|img|kbd|p|span|strong|summary)\b[^<>\n]{0,400}>
     """,
     re.M | re.X,
 )
 _CELL_BORDER = re.compile(r"[ \t]*\|[ \t|]*")
-_OPENING_HEADING = re.compile(r"\s*(?:# .*\s*(?=\S))?")
+_OPENING_HEADING = re.compile(r"\s*(?:# .*\n\s*(?=\S))?")
 _PAUSE = re.compile(r"[.!?]\s+|\n\s*\n|\n(?=[\0\d])")
 
 
@@ -36,7 +38,7 @@ def snippet(note: Text, title: str, finder: Finder, worth: Sequence[float]) -> S
     """From the prose if it has a match; else its opening if the title has one; else from header or markup."""
     opening = _OPENING_HEADING.match(note.text, note.body_start)
     floor = opening.end() if opening else note.body_start
-    text = _MARKUP.sub(lambda markup: _BLANK * len(markup[0]), note.text)
+    text = _prose(note.text)
     matches = [match for match in finder.find(text) if match.start >= floor]
     if not matches and not finder.find(composed(title)):
         matches = finder.find(text) or finder.find(text := note.text)
@@ -46,6 +48,16 @@ def snippet(note: Text, title: str, finder: Finder, worth: Sequence[float]) -> S
     shown = _cut("…" * is_mid_sentence + _flowing(text, note.text, start))
     highlights = [(match.start, match.end) for match in finder.find(shown)]
     return Snippet(shown, highlights, text.count("\n", 0, min(at, len(text.rstrip()))) + 1)
+
+
+@lru_cache(maxsize=64)  # one key press brings mostly the same hits as the last
+def _prose(text: str) -> str:
+    """Markup is blanked out, not removed, so that positions and lines stay as they are."""
+
+    def blank(markup: re.Match[str]) -> str:
+        return ("\n" if markup[0][0] == "\n" else "").ljust(len(markup[0]), _BLANK)
+
+    return _MARKUP.sub(blank, "\n" + text)[1:]
 
 
 def _start(text: str, passage: list[Match], floor: int) -> tuple[int, bool]:

@@ -1,0 +1,112 @@
+"""The everyday commands, each against its baseline in the same run."""
+
+import random
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+from bench import Bench, Site
+from table import Row, duration, ratio
+from timing import Command, Cost, interleaved
+
+MOST_MEGABYTES = 500
+SAME = 1.2
+"""Two times count as the same within this factor, which allows for noise."""
+
+
+def index_rows(bench: Bench) -> Iterator[Row]:
+    site = bench.site
+    ours, theirs = [], []
+    for _ in range(bench.options.builds):
+        ours.append(first_index(site))
+        if shutil.which("qmd"):
+            theirs.append(_qmd_index(site).seconds())
+    seconds, megabytes = median(cost.seconds for cost in ours), max(cost.megabytes for cost in ours)
+    yield ratio("first index", seconds, 1, "`qmd collection add`", median(theirs) if theirs else None)
+    if megabytes:
+        is_within = megabytes <= MOST_MEGABYTES
+        yield Row("its peak memory, all processes", f"{megabytes:.0f} MB", f"{MOST_MEGABYTES} MB", is_within)
+
+
+def first_index(site: Site) -> Cost:
+    site.forget_indexes()
+    return site.memdeck("reindex").cost()
+
+
+def search_rows(bench: Bench) -> Iterator[Row]:
+    site, seed = bench.site, bench.options.seed
+    queries = {"two words": site.some_words(2, seed), "eight words": site.some_words(8, seed)}
+    trials: dict[str, Callable[[], float]] = {}
+    for name, words in queries.items():
+        trials[name] = site.memdeck("search", *words, "--json", "-n", "5").seconds
+        if shutil.which("qmd"):
+            trials[f"qmd {name}"] = site.command(
+                "qmd", "search", *words, "--json", "-n", "5", "-c", "v"
+            ).seconds
+    if shutil.which("qmd") and not (site.home / ".config" / "qmd").exists():
+        _qmd_index(site).output()
+    if shutil.which("rg"):
+        trials["rg"] = site.command(
+            "rg", "--count", "--ignore-case", queries["two words"][0], site.root
+        ).seconds
+    edit = editor(site, seed)
+
+    def after_a_change() -> float:
+        edit()
+        return trials["two words"]()
+
+    times = interleaved(trials | {"changed": after_a_change}, bench.options.runs)
+    for name in queries:
+        yield ratio(f"`search`, {name}", times[name], 0.7, "`qmd search`", times.get(f"qmd {name}"))
+    yield ratio("`search` after one file changed", times["changed"], 2, "`search`", times["two words"])
+    if "rg" in times:
+        yield Row("`rg`, reading every file", duration(times["rg"]))
+
+
+def editor(site: Site, seed: int) -> Callable[[], None]:
+    """Each call adds a line to another note."""
+    chance, notes = random.Random(seed), list(filter(Path.exists, site.notes))
+
+    def edit() -> None:
+        with chance.choice(notes).open("a") as note:
+            note.write(f"\nOne more line, number {chance.randrange(10**6)}.\n")
+
+    return edit
+
+
+def switch_rows(bench: Bench) -> Iterator[Row]:
+    trials = {"python": bench.site.command(sys.executable, "-c", "pass").seconds}
+    for size, site in (("full", bench.site), ("small", bench.hundredth)):
+        trials[f"w {size}"] = site.memdeck("w", site.contexts[0]).seconds
+        trials[f"brief {size}"] = site.memdeck("brief", "-c", site.contexts[0]).seconds
+    times = interleaved(trials, bench.options.runs)
+    for name in ("w", "brief"):
+        full, small = times[f"{name} full"], times[f"{name} small"]
+        yield ratio(f"`{name}`", full, 8, "`python -c pass`", times["python"])
+        yield ratio(f"`{name}`, a hundredth of the vault", small, 8, "`python -c pass`", times["python"])
+        yield ratio(f"`{name}`, whole against hundredth", full, SAME, "the hundredth", small)
+
+
+def archive_rows(bench: Bench) -> Iterator[Row]:
+    site, seed = bench.site, bench.options.seed
+    present = list(filter(Path.exists, site.notes))
+    notes = random.Random(seed).sample(present, min(bench.options.runs + 2, len(present)))
+    search = site.memdeck("search", *site.some_words(2, seed), "--json", "-n", "5")
+
+    def archive() -> float:
+        return site.memdeck("archive", notes.pop(), "--yes").seconds()
+
+    def settled_search() -> float:
+        search.output()  # indexes what the move changed
+        return search.seconds()
+
+    first = archive()
+    times = interleaved({"archive": archive, "search": settled_search}, len(notes) - 1)
+    yield ratio("`archive` of one note, committed", times["archive"], 3, "`search`", times["search"])
+    yield Row("the first `archive` in a vault", duration(first))
+
+
+def _qmd_index(site: Site) -> Command:
+    return site.command("qmd", "collection", "add", site.root, "--name", "v", "--mask", "**/*.{md,org}")
