@@ -26,7 +26,12 @@ def shown(text, query, name="note.md"):
         ("- [ ] **Buy** a `kayak`\n", "Buy a kayak", 1),
         ("> [!note] See [[Boats|my kayak]] and [[Oars]]\n", "See my kayak and Oars", 1),
         ('A [kayak](https://example.com/a "title") <b>here</b>\n', "A kayak here", 1),
-        ("| Boat | Cost |\n|---|:-:|\n| kayak | 300 |\n| canoe | 500 |\n", "kayak · 300 · canoe · 500", 3),
+        ("| Boat | Cost |\n|---|:-:|\n| kayak | 300 |\n| canoe | 500 |\n", "kayak, 300 · canoe, 500", 3),
+        (
+            "A kayak\nfloats.\n\n## Pack\nFirst:\n- oars\n- rope\n",
+            "A kayak floats. Pack · First: oars · rope",
+            1,
+        ),
         ("Run `ls | grep kayak` if a == b\n", "Run ls | grep kayak if a == b", 1),
         ("Only [here](https://example.com/kayak)\n", "Only [here](https://example.com/kayak)", 1),
         ("[Shop](https://example.com/kayak)\n\nA kayak.\n", "A kayak.", 3),
@@ -46,6 +51,11 @@ def test_the_best_passage_is_shown_even_after_thousands_of_matches():
     found = shown("A red car.\n" * 5000 + FILLER * 10 + "The red kayak sank.\n" + FILLER * 10, "red kayak")
     assert found.text.startswith("The red kayak sank. Nothing much")
     assert found.line == 5011
+
+
+@pytest.mark.parametrize("piece", [" ", "- ", "[[", "| ", "\n"])
+def test_a_long_run_of_markup_does_not_stall_it(piece):
+    assert shown("A kayak.\n" + piece * 200_000 + "x", "kayak").text.startswith("A kayak.")
 
 
 @pytest.mark.parametrize("length", [SNIPPET_LENGTH, 100, 60])

@@ -14,16 +14,16 @@ _MOST_READ = 2000
 _BLANK = "\0"
 # Every alternative starts with a plain character, which lets the regex engine skip over prose.
 _MARKUP = re.compile(
-    r"""\n[ \t]*(?: [-|: ]{3,}$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
+    r"""\n[ \t]*+(?: [-+|: ]{3,}+$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
                   | ```\w* | \#\+\w+:? | \| )
-    | \|[ \t]*$ | \*\* | ==(?<![ =]==)(?!=) | ==(?=\w) | ` | %% | !(?=\[)
+    | \|[ \t]*+$ | \*\* | ==(?<![ =]==)(?!=) | ==(?=\w) | ` | %% | !(?=\[)
     | \[\[[^][\n]{0,300}\]\[ | \[\[(?:[^][|\n]{0,200}\|)? | \]\]                   # wikilinks and Org links
     | \[(?=[^][\n]{0,300}\]\() | \]\([^)\n]{0,600}\)                               # Markdown links
     | </?(?:a|b|br|button|code|details|div|em|i|iframe|img|kbd|p|span|strong|summary)\b[^<>\n]{0,400}>
     """,
     re.M | re.X,
 )
-_CELL_BORDER = re.compile(r"[ \t]*\|[ \t|]*")
+_BLOCK_START = re.compile(r"\s*(?:$|\||(?:#+|\*+|[-+]|\d+[.)]) )")
 _OPENING_HEADING = re.compile(r"\s*(?:# .*\n\s*(?=\S))?")
 _PAUSE = re.compile(r"[.!?]\s+|\n\s*\n|\n(?=[\0\d])")
 
@@ -74,15 +74,21 @@ def _start(text: str, passage: list[Match], floor: int) -> tuple[int, bool]:
 
 
 def _flowing(text: str, written: str, start: int) -> str:
-    """On one line, with the cells of a table set apart by dots."""
-    at = written.rfind("\n", 0, start) + 1
-    lines = text[start : start + _MOST_READ].split("\n")
-    flowing = []
-    for line, as_written in zip(lines, written[at : start + _MOST_READ].split("\n"), strict=True):
-        line = line.replace(_BLANK, "")
-        is_row = as_written.lstrip().startswith("|") or as_written.count(" | ") > 1
-        flowing.append(_CELL_BORDER.sub(" · ", line + "|") if is_row and line.strip() else line)
-    return " ".join(" ".join(flowing).split()).strip("· ")
+    """On one line: commas between a table's cells, and a dot after a heading, an item or a row."""
+    end, flowing, has_ended = start + _MOST_READ, "", False
+    written_lines = written[written.rfind("\n", 0, start) + 1 : end].split("\n")
+    for line, as_written in zip(text[start:end].split("\n"), written_lines, strict=True):
+        line = line.replace(_BLANK, "").replace("%20", " ")
+        if as_written.lstrip().startswith("|") or as_written.count(" | ") > 1:
+            line = ", ".join(filter(None, map(str.strip, line.split("|"))))
+        has_ended = has_ended or bool(_BLOCK_START.match(as_written))
+        if line := " ".join(line.split()):
+            needs_dot = has_ended and flowing[-1:] not in ".,:;!?…"
+            flowing += (" · " if needs_dot else " ") + line
+            has_ended = as_written.startswith("#")
+        if len(flowing) > SNIPPET_LENGTH + 1:
+            break
+    return flowing.lstrip()
 
 
 def _cut(shown: str, length: int = SNIPPET_LENGTH) -> str:
