@@ -1,7 +1,8 @@
 """The one write path: under the lock, journalled first, all or nothing, then committed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ from memdeck import clock
 from memdeck.changes import files
 from memdeck.changes.commits import commit_owed
 from memdeck.changes.journal import Change, Journal
-from memdeck.changes.lock import locked
-from memdeck.changes.plan import Plan, Step
+from memdeck.changes.lock import crash_warnings, locked
+from memdeck.changes.plan import Plan, Step, digest_of
 from memdeck.errors import MemdeckError, NeedsConfirmationError
 from memdeck.vault.caller import Caller
 from memdeck.vault.vault import Vault
@@ -42,20 +43,25 @@ def apply(
     """The plan is built under the lock, so it is made from what the last writer left."""
     if dry_run:
         plan = build()
-        return Outcome(plan, notices=plan.notices)
+        return Outcome(plan, notices=[*crash_warnings(vault), *plan.notices, *filter(None, [plan.question])])
     with locked(vault):
         journal = Journal(vault)
+        settings = digest_of(vault.config)
         notices = recover(vault)
+        if notices and digest_of(vault.config) != settings:  # `vault` was read from what is now rolled back
+            raise MemdeckError("\n".join(notices), "Run the command again.")
         commit_owed(journal)
-        plan = build()
-        if plan.question and not confirmed:
-            raise NeedsConfirmationError(plan.question, "Add --yes to go ahead.")
-        if not plan.steps:
-            return Outcome(plan, notices=notices + plan.notices)
-        change = _describe(plan, caller)
-        _write(journal, change, plan)
+        with _telling(notices):
+            plan = build()
+            if plan.question and not confirmed:
+                raise NeedsConfirmationError(plan.question, "Add --yes to go ahead.")
+            if not plan.steps:
+                return Outcome(plan, notices=notices + plan.notices)
+            change = _describe(plan, caller)
+            _write(journal, change, plan)
         if plan.afterwards:
-            plan.afterwards()
+            with suppress(OSError):  # the change is made, and must not be reported as failed
+                plan.afterwards()
         commits, failures = commit_owed(journal)
         return Outcome(plan, change.id, commits.get(change.id, []), notices + plan.notices + failures)
 
@@ -72,6 +78,18 @@ def recover(vault: Vault) -> list[str]:
         f'Rolled back "{record.change.action}", which had been interrupted.',
         *(f"A file was edited meanwhile, so both versions are kept: see {vault.label(p)}." for p in doubled),
     ]
+
+
+@contextmanager
+def _telling(notices: list[str]) -> Iterator[None]:
+    """A recovery is told of even if the change that came after it fails."""
+    try:
+        yield
+    except MemdeckError as error:
+        if not notices:
+            raise
+        kind = NeedsConfirmationError if isinstance(error, NeedsConfirmationError) else MemdeckError
+        raise kind("\n".join([*notices, error.message]), error.hint) from error
 
 
 def _describe(plan: Plan, caller: Caller) -> Change:
@@ -101,16 +119,21 @@ def _write(journal: Journal, change: Change, plan: Plan) -> None:
             at = step.paths[-1]
             files.stage(step)
         for step in steps:
-            at = step.paths[0]
+            at = step.paths[-1]
             files.check(step)
             started.append(step)
             files.carry_out(step)
+        at = plan.vault.applying_file
         journal.mark_applied(change)
     except BaseException as error:
-        _roll_back(journal, change, steps, started)
+        if journal.interrupted():  # Ctrl-C can come after the change is on record as made
+            _roll_back(journal, change, steps, started)
         if isinstance(error, OSError):
+            what = f"write {plan.vault.label(at)}"
+            if started and started[-1].moves and at == started[-1].target:
+                what = f"move {' to '.join(map(plan.vault.label, started[-1].paths))}"
             raise MemdeckError(
-                f"Cannot write {plan.vault.label(at)}: {error.strerror}. Nothing was changed.",
+                f"Cannot {what}: {error.strerror}. Nothing was changed.",
                 "Check the folder's permissions and the free space, then try again.",
             ) from error
         raise

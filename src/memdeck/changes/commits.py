@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from memdeck.changes.git import GitError, Repository
 from memdeck.changes.journal import Journal, Record
+from memdeck.errors import MemdeckError
 from memdeck.wording import with_tilde
 
 ID_TRAILER = "Memdeck-Id"
-# Git cannot tell that a small file was moved if its links changed too, nor a repair from an edit.
+# Git guesses moves by likeness, which fails on small notes and twins, and cannot tell a repair from an edit.
 MOVED_TRAILER = "Memdeck-Moved"
 REPAIRED_TRAILER = "Memdeck-Repaired"
-_TRAILERS_PER_PARAGRAPH = 100  # one argument may hold only so much
 
 
 def commit_owed(journal: Journal) -> tuple[dict[str, list[str]], list[str]]:
@@ -21,7 +21,10 @@ def commit_owed(journal: Journal) -> tuple[dict[str, list[str]], list[str]]:
     commits: dict[str, list[str]] = defaultdict(list)
     refusing: dict[Repository, str] = {}
     for record in journal.uncommitted():
-        parts = _by_repository(record)
+        try:
+            parts = _by_repository(record)
+        except MemdeckError:  # a damaged record must not stop every later write; `sync` commits its files
+            parts = {}
         for repository, (names, trailers) in parts.items():
             if repository in refusing:
                 continue
@@ -31,7 +34,8 @@ def commit_owed(journal: Journal) -> tuple[dict[str, list[str]], list[str]]:
             except GitError as error:
                 refusing[repository] = error.message
         if refusing.keys().isdisjoint(parts):
-            journal.mark_committed(record)
+            with suppress(OSError):  # the next write finds nothing left to commit, and marks it then
+                journal.mark_committed(record)
     failures = [
         f"Saved, but not committed in {with_tilde(repository.top)}: {cause}. "
         "The next change, or `memdeck sync`, commits it."
@@ -46,7 +50,7 @@ def _by_repository(record: Record) -> dict[Repository, tuple[list[str], list[str
         located = [(found, found.name_of(path)) for path in step.paths if (found := Repository.holding(path))]
         for repository, name in located:
             parts[repository][0].append(name)
-        if len(located) == 2 and located[0][0] == located[1][0] and step.rewrites:
+        if len(located) == 2 and located[0][0] == located[1][0]:
             parts[located[0][0]][1].append(_trailer(MOVED_TRAILER, [name for _, name in located]))
         if located and step.keeps_time:
             parts[located[-1][0]][1].append(_trailer(REPAIRED_TRAILER, [located[-1][1]]))
@@ -58,10 +62,12 @@ def _trailer(key: str, names: list[str]) -> str:
 
 
 def _message(record: Record, trailers: list[str]) -> str:
-    lines = [*trailers, f"{ID_TRAILER}: {record.change.id}"]
-    starts = range(0, len(lines), _TRAILERS_PER_PARAGRAPH)
-    paragraphs = ["\n".join(lines[start : start + _TRAILERS_PER_PARAGRAPH]) for start in starts]
-    return "\n\n".join([record.change.subject, *paragraphs])
+    return "\n".join([record.change.subject, "", *trailers, f"{ID_TRAILER}: {record.change.id}"])
+
+
+def change_id(body: str) -> str | None:
+    found = re.search(rf"^{ID_TRAILER}: (\w+)$", body, re.M)
+    return found[1] if found else None
 
 
 def trailer_values(body: str, key: str) -> list[list[str]]:

@@ -15,7 +15,7 @@ from memdeck import clock
 from memdeck.errors import MemdeckError
 from memdeck.vault.paths import real, repository_of
 from memdeck.vault.vault import Vault
-from memdeck.wording import shorten
+from memdeck.wording import one_line, shorten
 
 TIME_LIMIT_SECONDS = 60
 _MOST_PATH_ARGUMENTS = 200
@@ -57,6 +57,10 @@ class Repository:
 
     def name_of(self, path: Path) -> str:
         return real(path).relative_to(self.top).as_posix()
+
+    def path_of(self, name: str, vault: Vault) -> Path:
+        """As the vault spells it, which differs behind a symlink."""
+        return vault.inside(self.top / name) or self.top / name
 
     def run_bytes(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         if not git_is_installed():
@@ -130,18 +134,34 @@ class Repository:
         new = [name for name, state in changed.items() if state == "??"]
         if new:
             self._on_files(new, "add", "--intent-to-add")
-        subject, _, body = message.replace("\0", "").partition("\n\n")
-        paragraphs = [f"--message={text}" for text in (shorten(subject, 2000), *body.split("\n\n")) if text]
-        when = {"GIT_AUTHOR_DATE": clock.now().astimezone().isoformat(timespec="seconds")}
         try:
-            options = ("--quiet", "--only", "--allow-empty", "--cleanup=whitespace")
-            self._on_files(changed, "commit", *options, *paragraphs, env=self.identity | when)
+            self._commit_only(changed, message)
         except GitError:
             if new:
                 with suppress(GitError):
                     self._on_files(new, "reset", "--quiet")
             raise
         return self.head()
+
+    def _commit_only(self, names: Collection[str], message: str) -> None:
+        from tempfile import TemporaryDirectory
+
+        subject, _, body = message.replace("\0", "").partition("\n\n")
+        when = {"GIT_AUTHOR_DATE": clock.now().astimezone().isoformat(timespec="seconds")}
+        try:
+            # In a file, as a message that lists thousands of moves outgrows a command line.
+            with TemporaryDirectory(prefix="memdeck-commit-") as folder:
+                file = Path(folder, "message")
+                file.write_bytes(f"{shorten(subject, 2000)}\n\n{body}".encode(errors="backslashreplace"))
+                commit = ("commit", "--quiet", "--only", "--allow-empty", "--cleanup=whitespace", "--file")
+                try:
+                    self._on_files(names, *commit, str(file), env=when)
+                except GitError:
+                    if not self.identity:
+                        raise
+                    self._on_files(names, *commit, str(file), env=when | self.identity)
+        except OSError as error:
+            raise GitError(f"its message cannot be written ({error.strerror})") from error
 
     def _on_files(self, names: Iterable[str], *arguments: str, env: dict[str, str] | None = None) -> None:
         listed = b"\0".join(map(os.fsencode, names))
@@ -154,8 +174,8 @@ def repositories(vault: Vault) -> list[Repository]:
 
 
 def _cause(output: bytes) -> str:
-    lines = [line.strip() for line in output.decode(errors="replace").splitlines() if line.strip()]
-    telling = [line for line in lines if line.startswith(("fatal:", "error:", "!"))] or lines
-    return (
-        shorten(telling[0].removeprefix("fatal: ").removeprefix("error: "), 300).rstrip(".:") if lines else ""
-    )
+    """Git's most telling line, with the files that it lists below it."""
+    text = output.decode(errors="replace").replace("\n\t", " ")
+    lines = [one_line(line) for line in text.splitlines() if line.strip()]
+    telling = [line for line in lines if line.startswith(("fatal:", "error:", "!"))] or lines or [""]
+    return shorten(telling[0].removeprefix("fatal: ").removeprefix("error: "), 300).rstrip(".:")

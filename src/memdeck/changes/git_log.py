@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memdeck.changes.commits import MOVED_TRAILER, REPAIRED_TRAILER, trailer_values
+from memdeck.changes.commits import MOVED_TRAILER, REPAIRED_TRAILER, change_id, trailer_values
 from memdeck.changes.git import Repository
 
 
@@ -37,6 +37,7 @@ def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
         sha, time, author, subject, body, *words = record.split("\0")
         moved = {names[1]: names[0] for names in trailer_values(body, MOVED_TRAILER) if len(names) == 2}
         repaired = {name for names in trailer_values(body, REPAIRED_TRAILER) for name in names}
+        moves_are_listed = change_id(body) is not None
         edited, added = [], []
         remaining = iter(words)
         for word in remaining:
@@ -44,10 +45,11 @@ def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
             name = next(remaining, "") if status else ""
             if status.startswith("R"):
                 old, name = name, next(remaining)
-                moved.setdefault(name, old)
+                if not moves_are_listed:
+                    moved[name] = old
             if status == "A":
                 added.append(name)
-            only_moved = status == "R100" or (status == "A" and name in moved)
+            only_moved = status == "R100" and name in moved
             if status[:1] in ("A", "M", "R") and not only_moved and name not in repaired:
                 edited.append(name)
         yield Commit(sha, datetime.fromtimestamp(int(time)), author, subject, body, edited, added, moved)

@@ -1,23 +1,28 @@
 """How the vault, or one note, changed and why: from Git, and from the journal where Git has nothing."""
 
 import difflib
-import re
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from memdeck.changes.commits import ID_TRAILER
+from memdeck.changes.commits import change_id
 from memdeck.changes.git import Repository, repositories
-from memdeck.changes.git_log import Commit, read_log
+from memdeck.changes.git_log import read_log
 from memdeck.changes.journal import Journal, Record
-from memdeck.changes.plan import Plan, Step
+from memdeck.changes.plan import Plan, Step, Version
+from memdeck.changes.rewriting import Rewriter
 from memdeck.changes.undo import with_standing
 from memdeck.errors import MemdeckError
+from memdeck.notes.catalog import Catalog
+from memdeck.notes.links import is_canvas
 from memdeck.notes.note import read_note
-from memdeck.vault.text import plain, read_bytes
+from memdeck.notes.resolve import Resolver
+from memdeck.vault.paths import is_note
+from memdeck.vault.text import UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
 _SHORTEST_REVISION = 4
@@ -37,10 +42,12 @@ class Event:
     moved_from: Path | None = None
     contents: tuple[bytes, bytes] | None = None
     """Before and after, for an event that Git does not have."""
+    found_by: str | None = None
+    """For a version written outside memdeck: the change that came upon it."""
 
     @property
     def revision(self) -> str:
-        return self.id or (self.commit or "")[:8]
+        return f"{self.found_by}^" if self.found_by else self.id or (self.commit or "")[:8]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -63,10 +70,10 @@ def vault_history(vault: Vault, limit: int) -> list[Event]:
     for repository in repositories(vault):
         folders = [p.folder for p in vault.places.values() if Repository.holding(p.folder) == repository]
         for commit in read_log(repository, f"--max-count={limit}", "--", *map(repository.name_of, folders)):
-            change_id = found if (found := _change_id(commit)) in standing else None
-            undone = not standing.get(change_id or "", True)
+            undo_id = found if (found := change_id(commit.body)) in standing else None
+            undone = not standing.get(undo_id or "", True)
             events.append(
-                Event(commit.time, commit.subject, commit.author, change_id, commit.sha, repository, undone)
+                Event(commit.time, commit.subject, commit.author, undo_id, commit.sha, repository, undone)
             )
     committed = {event.id for event in events}
     only_here = [
@@ -83,13 +90,12 @@ def note_history(vault: Vault, path: Path, limit: int | None = None) -> list[Eve
 
 
 def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iterator[Event]:
-    def spelled(name: str) -> Path:
-        return vault.inside(repository.top / name) or repository.top / name
-
     # `git log --follow` guesses by likeness, so it loses small notes and strays into near-duplicates.
-    name, start = repository.name_of(path), "HEAD"
+    name, start, is_first = repository.name_of(path), "HEAD", False
     while True:
         for commit in read_log(repository, start, "--", name):
+            if is_first and name in next(read_log(repository, "-1", commit.sha)).moved.values():
+                return  # another note had this name, and has moved away
             is_first = name in commit.added
             old = next(read_log(repository, "-1", commit.sha)).moved.get(name) if is_first else None
             yield Event(
@@ -98,28 +104,43 @@ def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iter
                 commit.author,
                 commit=commit.sha,
                 repository=repository,
-                path=spelled(name),
-                moved_from=spelled(old) if old else None,
+                path=repository.path_of(name, vault),
+                moved_from=repository.path_of(old, vault) if old else None,
             )
             if old:
-                name, start = old, f"{commit.sha}^"
+                name, start, is_first = old, f"{commit.sha}^", False
                 break
         else:
             return
 
 
 def _journalled_history(vault: Vault, path: Path) -> Iterator[Event]:
-    content = read_bytes(path) if path.exists() else b""
+    trail = list(_journalled_steps(vault, path))
+    versions = [version for _, step in trail for version in (step.before, step.after)]
+    versions.append(Version.of(read_bytes(path)) if path.exists() else None)
+    # A move records only a digest, so its text is known only if that version turns up elsewhere.
+    texts = {version.digest: version.data for version in versions if version and version.data is not None}
+    for (record, step), older in zip_longest(trail, trail[1:]):
+        before, after = (
+            texts.get(version.digest) if version else b"" for version in (step.before, step.after)
+        )
+        contents = None if before is None or after is None else (before, after)
+        event = _from_journal(record, path=step.target, contents=contents)
+        yield replace(event, moved_from=step.source if step.moves else None)
+        left = older[1].after.digest if older and older[1].after else ""
+        if step.rewrites and step.before and before is not None and step.before.digest != left:
+            contents = (texts.get(left, b""), before)
+            subject = "written outside memdeck, before this time"
+            yield Event(event.time, subject, "", path=step.source, contents=contents, found_by=event.id)
+
+
+def _journalled_steps(vault: Vault, path: Path) -> Iterator[tuple[Record, Step]]:
     for record in Journal(vault).newest_first():
-        step = next((step for step in record.steps() if step.target == path), None)
-        if step is None:
-            continue
-        before, after = _contents(step) if step.rewrites else (content, content)
-        moved_from = step.source if step.moves else None
-        yield _from_journal(record, path=path, moved_from=moved_from, contents=(before, after))
-        if step.source is None:
-            return
-        path, content = step.source, before
+        if step := next((step for step in record.steps() if step.target == path), None):
+            yield record, step
+            if step.source is None:
+                return
+            path = step.source
 
 
 def _contents(step: Step) -> tuple[bytes, bytes]:
@@ -132,11 +153,6 @@ def _from_journal(record: Record, **details: Any) -> Event:
     return Event(time, change.subject, "an agent" if change.by_agent else "you", change.id, **details)
 
 
-def _change_id(commit: Commit) -> str | None:
-    found = re.search(rf"^{ID_TRAILER}: (\w+)$", commit.body, re.M)
-    return found[1] if found else None
-
-
 def diff(vault: Vault, event: Event) -> str:
     if event.contents:
         return _unified(vault, event.moved_from or event.path, event.path, *event.contents)
@@ -144,6 +160,8 @@ def diff(vault: Vault, event: Event) -> str:
         before = _committed(event.repository, f"{event.commit}^", event.moved_from or event.path) or b""
         after = _committed(event.repository, event.commit, event.path) or b""
         return _unified(vault, event.moved_from or event.path, event.path, before, after)
+    if event.path:
+        return f"{vault.label(event.moved_from or event.path)} → {vault.label(event.path)}, unchanged"
     if event.repository and event.commit:
         options = ("--format=", "--find-renames", "--no-color", "--no-ext-diff")
         return event.repository.ask("-c", "core.quotepath=off", "show", *options, event.commit) or ""
@@ -168,8 +186,9 @@ def _unified(vault: Vault, old: Path | None, new: Path | None, before: bytes, af
 def bring_back(vault: Vault, path: Path, revision: str, reason: str = "") -> Plan:
     """Gives a note the text that it had after an event of its history, where the note is now."""
     label = vault.label(path)
-    for event in note_history(vault, path) if len(revision) >= _SHORTEST_REVISION else ():
-        if (event.id or event.commit or "").startswith(revision.lower()):
+    wanted = revision.strip().lower()
+    for event in note_history(vault, path) if len(wanted) >= _SHORTEST_REVISION else ():
+        if (event.commit or event.revision).startswith(wanted):
             break
     else:
         raise MemdeckError(
@@ -179,11 +198,50 @@ def bring_back(vault: Vault, path: Path, revision: str, reason: str = "") -> Pla
     if event.repository and event.commit and event.path:
         data = _committed(event.repository, event.commit, event.path)
     if data is None:
-        raise MemdeckError(f"{label} was deleted in {revision}.", "Choose the version before that.")
+        cause = "was deleted or moved away in" if event.commit else "has no text on record for"
+        raise MemdeckError(f"{label} {cause} {revision}.", "Choose another version.")
     context = vault.place(path, read_note(path).claimed_by).context
     plan = Plan(
         vault, f"bring back {path.stem}", context, reason or f"as it was in {event.revision}", result=path
     )
-    plan.write(path, data)
+    plan.write(path, _relinked(vault, event, path, data))
     plan.report.append(f"{label} is as it was on {event.time:%Y-%m-%d} ({event.revision})")
     return plan
+
+
+def _relinked(vault: Vault, event: Event, path: Path, data: bytes) -> bytes:
+    """The note, and what it links to, may have moved since that version."""
+    origins: dict[str, str] = {}
+    for moves in _moves_since(vault, event):
+        origins |= {new: origins.pop(old, old) for old, new in moves}
+    origins[str(path)] = str(event.path)
+    places = {old: new for new, old in origins.items() if old != new}
+    if not places or not (is_note(path) or is_canvas(path)):
+        return data
+    try:
+        text = decode(data, path)
+    except UnreadableError:
+        return data
+    files = list({*Catalog.load(vault).files, str(path)})
+    then = Resolver(vault, [origins.get(file, file) for file in files])
+    present = {old: new for old, new in places.items() if new == str(path) or os.path.lexists(new)}
+    rewriter = Rewriter(vault, then, Resolver(vault, files), lambda file: present.get(file, file))
+    return rewriter.rewritten(text, str(event.path), str(path)).encode()
+
+
+def _moves_since(vault: Vault, event: Event) -> Iterator[list[tuple[str, str]]]:
+    """Oldest first: the old and new paths of each later change."""
+    if repository := event.repository:
+        for commit in read_log(repository, "--reverse", f"{event.commit}..HEAD"):
+            yield [
+                (str(repository.path_of(old, vault)), str(repository.path_of(new, vault)))
+                for new, old in commit.moved.items()
+            ]
+        return
+    later = []
+    for record in Journal(vault).newest_first():
+        if record.change.id != event.id:
+            later.append([(str(step.source), str(step.target)) for step in record.steps() if step.moves])
+        if record.change.id in (event.id, event.found_by):
+            break
+    yield from reversed(later)

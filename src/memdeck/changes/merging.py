@@ -1,15 +1,18 @@
 """Joining two lines of history away from the vault, which so never holds a half-done merge."""
 
 import os
+import re
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from memdeck.changes.git import GitError, Repository
 from memdeck.changes.plan import free_name
 from memdeck.notes.names import folded
 
+CONFLICT_COPY = re.compile(r" \(conflict [0-9a-f]{7}\)(?:-\d+)?")
 _BASE, _OURS, _THEIRS = "1", "2", "3"
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "rerere.enabled=false")
 
@@ -18,7 +21,6 @@ def merged(
     repository: Repository, theirs: str, is_log: Callable[[str], bool]
 ) -> tuple[str, dict[str, str | None]]:
     """The merge commit, and each conflicting file with the copy that holds the other side's version."""
-    repository.run("worktree", "prune")
     with tempfile.TemporaryDirectory(prefix="memdeck-merge-") as temporary:
         scratch = Repository(Path(temporary).resolve() / "merge")
         repository.run(*_NO_HOOKS, "worktree", "add", "--quiet", "--detach", str(scratch.top), "HEAD")
@@ -68,15 +70,37 @@ def _keep_both(
         return {}
     path.parent.mkdir(parents=True, exist_ok=True)
     if ours is None or theirs is None:
-        path.write_bytes(ours or theirs or b"")
+        kept = ours or theirs or b""
+        if b"<<<<<<<" in kept:  # edited and moved on both sides: Git has put its markers in each
+            with suppress(GitError):
+                kept = scratch.run_bytes("cat-file", "blob", f"{'HEAD' if ours else revision}:{name}")
+        path.write_bytes(kept)
         return {name: None}
     if is_log:
-        known = set(ours.splitlines()) | set(contents.get(_BASE, b"").splitlines())
-        lines = [*ours.splitlines(), *(line for line in theirs.splitlines() if line not in known)]
-        path.write_bytes(b"\n".join(lines) + b"\n")
+        path.write_bytes(_joined_log(contents.get(_BASE, b""), ours, theirs))
         return {}
     path.write_bytes(ours)
     taken = set(map(folded, os.listdir(path.parent)))
     copy = free_name(path.with_stem(f"{path.stem} (conflict {revision[:7]})"), taken)
     copy.write_bytes(theirs)
     return {name: str(PurePosixPath(name).with_name(copy.name))}
+
+
+def _joined_log(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Lines that either side added are in, once; lines that either side took back are out."""
+    was, mine, other = (Counter(data.splitlines()) for data in (base, ours, theirs))
+    left = ((mine - was) | (other - was)) + (was & mine & other)
+    lines = []
+    for line in (*ours.splitlines(), *_beyond(theirs.splitlines(), mine)):
+        if left[line]:
+            left[line] -= 1
+            lines.append(line + (b"\r\n" if b"\r\n" in ours else b"\n"))
+    return b"".join(lines)
+
+
+def _beyond(lines: list[bytes], known: Counter[bytes]) -> Iterator[bytes]:
+    seen: Counter[bytes] = Counter()
+    for line in lines:
+        seen[line] += 1
+        if seen[line] > known[line]:
+            yield line

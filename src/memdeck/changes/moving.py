@@ -11,7 +11,7 @@ from memdeck.vault.paths import is_org, repository_of
 from memdeck.vault.text import UnreadableError
 from memdeck.wording import with_tilde
 
-_ORG_ID = re.compile(r"^[ \t]*:ID:[ \t]+(\w\w)(\w[\w.-]*)", re.I | re.M)
+_ORG_ID = re.compile(r"^[ \t]*:ID:[ \t]+(\w\w)([\w-][\w.-]*)", re.I | re.M)
 
 
 def move_note(plan: Plan, source: Path, wanted: Path) -> Path:
@@ -21,6 +21,7 @@ def move_note(plan: Plan, source: Path, wanted: Path) -> Path:
             attachments = source.parent / "data" / first / rest
             if attachments.is_dir() and attachments not in plan.folder_moves:
                 plan.move_folder(attachments, target.parent / "data" / first / rest)
+                plan.folders_to_prune += attachments.parents[:2]
     ask_before_leaving_repository(plan, source, target)
     return target
 

@@ -138,7 +138,10 @@ class Plan:
         if source.is_symlink():
             raise MemdeckError(f"{self.vault.label(source)} is a symlink.", "Move it by hand.")
         step = self._step_at(source)
-        target = self._claim(wanted)
+        if step.after is None:
+            raise MemdeckError(f"{self.vault.label(source)} is no longer there.")
+        only_respelled = folded(str(source)) == folded(str(wanted)) and not self.exists(wanted)
+        target = wanted if only_respelled and source.parent == wanted.parent else self._claim(wanted)
         del self._steps[source]
         self.add(replace(step, target=target))
         return target

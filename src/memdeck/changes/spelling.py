@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from memdeck.notes.links import Link, Style
+from memdeck.notes.links import WIKI_TARGET, Link, Style
 from memdeck.notes.resolve import Way
 from memdeck.wording import with_tilde
 
 _BREAKS_URL = re.compile(r"""[\s%#?()<>\[\]\\"'`|&:]""")
-_BREAKS_WIKILINK = re.compile(r"[#|\[\]\n]")
 
 
 def spellings(link: Link, way: Way, source: str, target: str, root: str) -> Iterator[str]:
@@ -36,7 +35,7 @@ def spellings(link: Link, way: Way, source: str, target: str, root: str) -> Iter
         if target.startswith(root + os.sep):
             forms.append(("/" if old.startswith("/") else "") + os.path.relpath(target, root))
     for form in (*forms, dotted):
-        if link.style is not Style.WIKI or not _BREAKS_WIKILINK.search(form):
+        if link.style is not Style.WIKI or WIKI_TARGET.fullmatch(form):
             yield form + ("/" if old.endswith("/") else "")
 
 

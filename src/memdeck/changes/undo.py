@@ -6,7 +6,9 @@ from pathlib import Path
 
 from memdeck.changes.journal import Journal, Record
 from memdeck.changes.plan import Plan, Step, Version, digest_of
+from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
+from memdeck.notes.catalog import Catalog
 from memdeck.vault.caller import Caller
 from memdeck.vault.text import read_bytes, without_lines
 from memdeck.vault.vault import Vault
@@ -21,6 +23,11 @@ def undo(vault: Vault, caller: Caller, change_id: str | None = None, reason: str
         plan.add(_inverse(vault, step, change.action))
     plan.folders_to_prune = list(map(Path, change.folders_made))
     plan.folders_to_make = list(map(Path, change.folders_pruned))
+    if plan.moves:  # an undo gives back the old bytes and no others, so later links are only pointed out
+        plan.notices += [
+            f"{vault.label(path)} links to a place that this undo takes a file from; check that link."
+            for path in Relinker(plan, Catalog.load(vault)).left_astray()
+        ]
     return plan
 
 

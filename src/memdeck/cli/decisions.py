@@ -1,9 +1,8 @@
 """The review's decisions as commands."""
 
-from pathlib import Path
-
 import click
 
+from memdeck.changes.plan import Plan
 from memdeck.cli.invocation import Invocation, command, text_or_stdin
 from memdeck.cli.output import is_interactive
 from memdeck.errors import MemdeckError
@@ -68,15 +67,19 @@ def promote(
     if (body is not None or edit) and not (template or into):
         raise click.UsageError("--body and --edit go with --distil or --into.")
     vault = run.vault
-    sources = list(map(vault.locate, paths))
     index_line = summary if listed or summary else None
     if not (template or into):
         placement = Placement(title, folder, index_line)
-        run.write(lambda: decisions.decide(vault, Verb.PROMOTE, sources, run.reason, placement))
+        run.write(
+            lambda: decisions.decide(
+                vault, Verb.PROMOTE, list(map(vault.locate, paths)), run.reason, placement
+            )
+        )
         return
 
     from memdeck.review import distil
 
+    sources = list(map(vault.locate, paths))
     target = vault.locate(into) if into else None
     placement = Placement(title or read_note(sources[0]).title, folder, index_line)
     if body is not None:
@@ -109,8 +112,10 @@ def promote(
 @click.argument("target", metavar="DST")
 def move(run: Invocation, source: str, target: str) -> None:
     """Move or rename a note or a folder, keeping every link."""
-    located: Path = run.vault.locate(source)
-    wanted = run.vault.locate(target, must_exist=False)
-    run.write(
-        lambda: decisions.move(run.vault, located, wanted, run.reason, into_folder=target.endswith("/"))
-    )
+    vault = run.vault
+
+    def build() -> Plan:
+        located, wanted = vault.locate(source), vault.locate(target, must_exist=False)
+        return decisions.move(vault, located, wanted, run.reason, into_folder=target.endswith("/"))
+
+    run.write(build)

@@ -1,7 +1,7 @@
 """What is known of every note, cached between runs and checked against the files each time."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -84,11 +84,12 @@ class Catalog:
         )
 
     def entries(self, context: str | None = None, tier: Tier | None = None) -> list[Entry]:
-        return [entry for entry in self._in_tier(tier) if context in (None, entry.context)]
+        return list(self.each_entry(context, tier))
 
-    def _in_tier(self, tier: Tier | None) -> Iterable[Entry]:
+    def each_entry(self, context: str | None = None, tier: Tier | None = None) -> Iterator[Entry]:
         for path in self._facts:
-            if tier in (None, self.vault.place(path).tier) and (entry := self.entry(path)):
+            entry = self.entry(path) if tier in (None, self.vault.place(path).tier) else None
+            if entry and context in (None, entry.context):
                 yield entry
 
     def claiming(self, context: str) -> list[str]:

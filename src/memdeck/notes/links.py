@@ -33,15 +33,23 @@ class Link(NamedTuple):
     """What encloses the target and decides its escaping: `<`, a quote, or a space for nothing."""
 
 
-_WIKI = re.compile(r"\[\[(?<!\\\[\[)([^\[\]|#\n]*+)[^\[\]\n]*+\]\]")
+WIKI_TARGET = re.compile(r"(?!\[)(?:[^\[\]|#\n]++|\[[^\[\]|#\n]*+\])*+")
+_WIKI_REST = r"[|#](?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+"
+_WIKI = re.compile(rf"\[\[(?<!\\\[\[)({WIKI_TARGET.pattern})(?:{_WIKI_REST})?\]\]")
 _DESTINATION = r"<(?P<angled>[^<>\n]++)>|(?P<bare>(?:\\.|[^\s()\\]|\([^\s()]*+\))++)"
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?"""
-_INLINE = re.compile(rf"\]\([ \t]*+(?:{_DESTINATION}){_TITLE}[ \t]*+\)")
-_SPACED = re.compile(r"\]\((?P<angled>[^\s<>()\"']++(?: [^\s<>()\"']++)++)\)")
+_INLINE = re.compile(rf"\]\((?<!\\\]\()[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t]*+\)")
+_SPACED = re.compile(r"\]\((?<!\\\]\()(?P<angled>[^\s<>()\"']++(?: [^\s<>()\"']++)++)\)")
 _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t\r]*+$", re.M)
 _HTML = re.compile(r"""<(?:img|a|source|video|audio)\s[^<>]*?\b(?:src|href)=(["'])(?P<bare>[^"'<>\n]++)\1""")
 _ORG_BRACKETS = re.compile(r"\[\[(?:file(?:\+\w+)?:|(?=\.{0,2}/|~/))((?:\\.|[^\[\]\\\n])++)\]")
 _ORG_PLAIN = re.compile(r"(?<![^\s(])file:([^\s\[\]()<>]*[^\s\[\]()<>.,;:])")
+_ORG_ANGLED = re.compile(r"<file:([^<>\n]++)>")
+_ORG_ATTACHMENT_FOLDER = re.compile(r"^[ \t]*+:(?:ATTACH_)?DIR:[ \t]++([^\r\n]*\S)", re.I | re.M)
+_FRAGMENT_OR_QUERY = re.compile(r"#|\?(?=[\w-]++(?:=|$))")
+_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.S)
+_OPENING_QUOTE = re.compile(r"""(?:^|[:,\[-])\s*+(["'])""")
+_QUOTE_REACH = 500
 _CANVAS_STRING = re.compile(r'"(file|background|text)"\s*:\s*"((?:\\.|[^"\\])*+)"')
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:|//")
 
@@ -62,10 +70,15 @@ def find_links(path: Path | str, text: str) -> list[Link]:
     return sorted([*links, *_markdown_links(body, header.body_start)], key=lambda link: link.start)
 
 
+def possible_links(path: Path | str, text: str) -> Iterator[Link]:
+    """A quick superset of a note's links, in no order: code is not told apart."""
+    return _org_links(text) if is_org(path) else _markdown_links(text)
+
+
 def linked_names(path: Path | str, text: str) -> set[str]:
-    """A quick superset of the names that a note's links mention: code is not told apart."""
-    links = _org_links(text) if is_org(path) else _markdown_links(text)
-    return {link_name(link.target.replace("''", "'")) for link in links}
+    targets = {link.target for link in possible_links(path, text)}
+    in_yaml = {_unquoted(target, quote) for target in targets for quote in "'\"" if quote in target}
+    return set(map(link_name, targets | in_yaml))
 
 
 def link_name(target: str) -> str:
@@ -82,7 +95,7 @@ def _markdown_links(text: str, body_start: int = 0) -> Iterator[Link]:
     for pattern, hint in ((_INLINE, "]("), (_SPACED, "]("), (_DEFINITION, "]:"), (_HTML, "<")):
         for found in pattern.finditer(body) if hint in body else ():
             group = "angled" if found.groupdict().get("angled") else "bare"
-            written = re.split(r"[#?]", found[group], maxsplit=1)[0]
+            written = _FRAGMENT_OR_QUERY.split(found[group], maxsplit=1)[0]
             if written and not _SCHEME.match(written):
                 start = body_start + found.start(group)
                 style = Style.HTML if pattern is _HTML else Style.MARKDOWN
@@ -93,15 +106,18 @@ def _markdown_links(text: str, body_start: int = 0) -> Iterator[Link]:
 def _in_yaml(text: str, link: Link) -> Link:
     if link.style is not Style.WIKI:
         return link
-    before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
-    quotes = re.findall(r"""(?:^|[:,\[-])\s*(["'])""", before)
-    if quotes[-1:] == ["'"]:
-        return link._replace(target=link.target.replace("''", "'"), wrapper="'")
-    return link._replace(target=link.target.replace('\\"', '"'), wrapper='"') if quotes else link
+    before = text[max(link.start - _QUOTE_REACH, 0) : link.start].rpartition("\n")[2]
+    quotes = _OPENING_QUOTE.findall(before)
+    return link._replace(target=_unquoted(link.target, quotes[-1]), wrapper=quotes[-1]) if quotes else link
+
+
+def _unquoted(target: str, quote: str) -> str:
+    return target.replace("''" if quote == "'" else '\\"', quote)
 
 
 def _org_links(text: str) -> Iterator[Link]:
-    for pattern, wrapper in ((_ORG_BRACKETS, ""), (_ORG_PLAIN, " ")):
+    forms = ((_ORG_BRACKETS, ""), (_ORG_PLAIN, " "), (_ORG_ANGLED, ""), (_ORG_ATTACHMENT_FOLDER, ""))
+    for pattern, wrapper in forms:
         for found in pattern.finditer(text):
             if written := found[1].partition("::")[0]:
                 target = re.sub(r"\\([\[\]])", r"\1", written)
@@ -110,12 +126,14 @@ def _org_links(text: str) -> Iterator[Link]:
 
 def _canvas_links(text: str) -> Iterator[Link]:
     for found in _CANVAS_STRING.finditer(text):
-        if found[1] == "text":
-            for link in _markdown_links(found[2]):
-                start, end = found.start(2) + link.start, found.start(2) + link.end
-                yield link._replace(start=start, end=end, wrapper=link.wrapper or '"')
-            continue
         try:
-            yield Link(Style.CANVAS, json.loads(f'"{found[2]}"'), *found.span(2), '"')
+            value = json.loads(f'"{found[2]}"')
         except ValueError:
             continue
+        if found[1] != "text":
+            yield Link(Style.CANVAS, value, *found.span(2), '"')
+        elif links := find_links("card.md", value):
+            written = _JSON_CHARACTER.finditer(text, *found.span(2))
+            at = [*(character.start() for character in written), found.end(2)]
+            for link in links:
+                yield link._replace(start=at[link.start], end=at[link.end], wrapper=link.wrapper or '"')

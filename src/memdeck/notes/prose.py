@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~|(?: {4}|\t)[^\n\[<\t]{0,200}[\[<]|^[ >]*+(?: {4}|\t)", re.M)
+_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~| {4}|\t")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _BLOCK_START = re.compile(r"(\n(?=[ \t>]*+(?:\r?\n|[-*+#|]+ |\d+[.)] )))")
 _BACKTICKS = re.compile(r"`+")
@@ -20,14 +20,14 @@ _ORG_CODE = re.compile(
 
 
 def _blank(text: str) -> str:
-    return re.sub(r"[^\r\n]", " ", text)
+    return re.sub(r"[^\r\n]+", lambda run: " " * len(run[0]), text)
 
 
 @cache
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).disable(["inline", "reference"])
 
 
 def markdown_prose(text: str) -> str:

@@ -17,11 +17,18 @@ class Way(Enum):
     FROM_ROOT = auto()
     BY_NAME = auto()
     GUESSED = auto()  # several files fit, and programs differ on which is meant
+    TIED = auto()  # the same, and not even one program always picks alike
+
+    @property
+    def is_sure(self) -> bool:
+        return self not in (Way.GUESSED, Way.TIED)
 
 
 class Target(NamedTuple):
     path: str
     way: Way
+    respelled: bool = False
+    """Found only by ignoring case, which most programs do not."""
 
 
 class Resolver:
@@ -56,11 +63,15 @@ class Resolver:
                 True,
             )
         for path, way in tries:
-            if found := self._file_at(os.path.normpath(path), link.style):
-                return Target(found, way)
+            path = os.path.normpath(path)
+            found = self._listed_at(path, link.style)
+            if found:
+                return Target(found, way, respelled=found not in (path, path + ".md"))
+            if not (by_name and link.style is Style.WIKI) and self._exists(path):
+                return Target(self._as_listed(path), way)
         return self._ending_in(text) if by_name else None
 
-    def _file_at(self, path: str, style: Style) -> str | None:
+    def _listed_at(self, path: str, style: Style) -> str | None:
         namesakes = self._by_name.get(link_name(path), ())
         for spelling in (path + ".md", path) if style is Style.WIKI else (path, path + ".md"):
             if spelling in namesakes:
@@ -68,7 +79,13 @@ class Resolver:
             wanted = folded(spelling)
             if found := next((other for other in namesakes if folded(other) == wanted), None):
                 return found
-        return path if style is not Style.WIKI and self._exists(path) else None
+        return None
+
+    def _as_listed(self, path: str) -> str:
+        """A link may reach a listed file by another road, through a symlink."""
+        real = os.path.realpath(path)
+        namesakes = self._by_name.get(link_name(path), ())
+        return next((other for other in namesakes if os.path.realpath(other) == real), path)
 
     def _ending_in(self, text: str) -> Target | None:
         endings = (f"/{folded(text)}", f"/{folded(text)}.md")
@@ -76,5 +93,7 @@ class Resolver:
         if not fitting:
             return None
         best, *others = sorted(fitting, key=lambda path: (len(path), path))
-        clear = all(len(other) > len(best) and other.count("/") > best.count("/") for other in others)
+        if others and len(others[0]) == len(best):
+            return Target(best, Way.TIED)
+        clear = all(other.count("/") > best.count("/") for other in others)
         return Target(best, Way.BY_NAME if clear else Way.GUESSED)

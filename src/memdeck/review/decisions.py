@@ -1,5 +1,6 @@
 """The review's decisions. Each is one plan, however many notes it covers."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +24,7 @@ from memdeck.review.log import (
     read_log,
     tally,
 )
-from memdeck.review.promotion import Placement, list_in_index, retitle
+from memdeck.review.promotion import Placement, index_for, list_in_index, retitle
 from memdeck.review.queue import undecided
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import Tier
@@ -68,7 +69,9 @@ def decide(
         decisions.append(Decision(clock.today(), verb, source, target, reason=plan.reason))
         plan.report.append(f"{verb.past.capitalize()} {vault.label(source)} → {vault.label(target)}")
     if verb is not Verb.KEEP:
-        relinker = Relinker(plan, catalog)
+        listed = [] if placement.index_line is None else zip(entries, decisions, strict=True)
+        indexes = {index_for(vault, entry.context, made.target) for entry, made in listed if made.target}
+        relinker = Relinker(plan, catalog, coming=indexes)
         relinker.repair_vault()
         for entry in entries:
             target = Path(relinker.moved(entry.path))
@@ -106,6 +109,8 @@ def _check_move(vault: Vault, source: Path, wanted: Path) -> None:
         raise MemdeckError(
             f"{label} is part of the vault's own layout.", "`memdeck context rename` moves a context."
         )
+    if source.is_dir() and not any(files for _, _, files in os.walk(source)):
+        raise MemdeckError(f"{label} is an empty folder.", "There is nothing to move.")
     if wanted.is_relative_to(source):
         raise MemdeckError(f"{label} is already there, or would go inside itself.", "Name another place.")
     if any(map(is_skipped_name, wanted.relative_to(vault.place(wanted).folder).parts)):
@@ -187,7 +192,7 @@ def write_log(plan: Plan, catalog: Catalog, log: ReviewLog, decisions: list[Deci
 def log_moves(plan: Plan, moves: dict[Path, Path]) -> None:
     """Logs the moves that the review must follow to know what was kept, and what came from where."""
     log = read_log(plan.vault)
-    known = [*log.kept, *log.arrivals, *(d.source for d in log.arrivals.values() if d.source)]
+    known = [*log.kept, *log.arrivals, *(d.source.parent for d in log.arrivals.values() if d.source)]
     followed = {old: new for old, new in moves.items() if any(path.is_relative_to(old) for path in known)}
     if followed:
         _append(

@@ -16,7 +16,7 @@ from memdeck.notes.note import read_note
 from memdeck.review.decisions import notes_for, plan_for, write_log
 from memdeck.review.destinations import destination
 from memdeck.review.log import Decision, ReviewLog, Verb, read_log
-from memdeck.review.promotion import Placement, list_in_index
+from memdeck.review.promotion import Placement, index_for, list_in_index
 from memdeck.vault.bundled import template_folder
 from memdeck.vault.layout import TIERS, Tier
 from memdeck.vault.paths import is_org
@@ -71,7 +71,8 @@ def distil(vault: Vault, sources: Sequence[Path], text: str, placement: Placemen
     plan = plan_for(vault, Verb.DISTIL, entries, reason)
     home = vault.folder_for(vault.context(context), Tier.LONG_TERM)
     result = plan.create(placement.adjust(vault, context, home / "note.md"), "")
-    relinker, addition = _archive_sources(plan, catalog, log, Verb.DISTIL, entries, result, text)
+    indexes = [] if placement.index_line is None else [index_for(vault, context, result)]
+    relinker, addition = _archive_sources(plan, catalog, log, Verb.DISTIL, entries, result, text, indexes)
     plan.write(result, note_text(title, addition))
     keep_in_context(plan, result, context)
     if placement.index_line is not None:
@@ -95,7 +96,14 @@ def merge(vault: Vault, sources: Sequence[Path], target: Path, text: str, reason
 
 
 def _archive_sources(
-    plan: Plan, catalog: Catalog, log: ReviewLog, verb: Verb, entries: list[Entry], result: Path, text: str
+    plan: Plan,
+    catalog: Catalog,
+    log: ReviewLog,
+    verb: Verb,
+    entries: list[Entry],
+    result: Path,
+    text: str,
+    indexes: Sequence[Path] = (),
 ) -> tuple[Relinker, str]:
     """Returns the text as it must read in `result`, with links to the archived sources."""
     vault = plan.vault
@@ -107,13 +115,14 @@ def _archive_sources(
     plan.result = result
     plan.report.append(f"{verb.past.capitalize()} into {vault.label(result)}")
     plan.report += [f"Archived {vault.label(old)} → {vault.label(new)}" for old, new in archived.items()]
-    relinker = Relinker(plan, catalog)
+    relinker = Relinker(plan, catalog, coming=indexes)
     relinker.repair_vault()
     if is_org(result):
         links = [f"[[file:{os.path.relpath(path, result.parent)}]]" for path in archived.values()]
     else:
         links = [relinker.link_to(path, result) for path in archived.values()]
-    body = relinker.rewritten(plain(text), entries[0].path, str(result)).rstrip()
+    mixed = any(map(is_org, [*archived, result]))
+    body = relinker.rewritten(plain(text), entries[0].path, str(result), mixed=mixed).rstrip()
     decisions = [Decision(clock.today(), verb, *moved, result, plan.reason) for moved in archived.items()]
     write_log(plan, catalog, log, decisions)
     return relinker, f"{body}\n\nSources: {', '.join(links)}".lstrip("\n")

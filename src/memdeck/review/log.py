@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from memdeck import clock
+from memdeck.notes.links import possible_links
 from memdeck.vault.paths import absolute
 from memdeck.vault.text import UnreadableError, plain, read_bytes, read_text
 from memdeck.vault.vault import Vault
@@ -20,12 +21,9 @@ from memdeck.wording import one_line
 
 REVIEW_EVERY = timedelta(days=7)
 _LOG_NAME = re.compile(r"\d{4}-W\d\d\.md")
-_LINK_TARGET = re.compile(
-    rb"(?<=\[\[)[^\[\]|#\n]*|(?<=\]\()[^\n)]*|(?<=\]: )\S*"
-    rb"|(?<=src=)\S*|(?<=href=)\S*|(?<=file:)\S*"
-)
 _BREAKS_CODE = re.compile("[`%\r\n\udc80-\udcff]")
-_CONTEXT_LINE = re.compile(rb"(?im)^(?:#\+)?context:.*\n")
+# A repair may put a plain Org link in brackets.
+_NOT_THE_PERSONS = re.compile(r"(?im)^(?:#\+)?context:.*\n|\[\[|\]\]")
 
 
 class Verb(StrEnum):
@@ -79,12 +77,17 @@ class Decision(NamedTuple):
 
 
 def fingerprint(path: Path | str) -> str:
-    """Of what the person wrote: link targets, `context:` and line ends, which memdeck or Git change, aside."""
+    """Of what the person wrote. Link targets, `context:` and line ends can change without them."""
     try:
-        data = read_bytes(path).replace(b"\r\n", b"\n")
+        text = plain(read_bytes(path).decode(errors="surrogateescape"))
     except UnreadableError:
         return "unreadable"
-    return hashlib.sha256(_LINK_TARGET.sub(b"", _CONTEXT_LINE.sub(b"", data))).hexdigest()[:12]
+    pieces, done = [], 0
+    for start, end in sorted((link.start, link.end) for link in possible_links(path, text)):
+        pieces.append(text[done:start])
+        done = max(done, end)
+    words = _NOT_THE_PERSONS.sub("", "".join(pieces) + text[done:])
+    return hashlib.sha256(words.encode(errors="surrogateescape")).hexdigest()[:12]
 
 
 def log_path(vault: Vault, day: date) -> Path:
@@ -125,9 +128,13 @@ class ReviewLog:
         def moved(path: Path) -> Path:
             return new / path.relative_to(old) if path.is_relative_to(old) else path
 
+        def origin(path: Path | None) -> Path | None:
+            """It follows its folder, but not a later note that took the same name."""
+            return path and moved(path.parent) / path.name
+
         self.kept = {moved(path): decision for path, decision in self.kept.items()}
         self.arrivals = {
-            moved(path): decision._replace(source=decision.source and moved(decision.source))
+            moved(path): decision._replace(source=origin(decision.source))
             for path, decision in self.arrivals.items()
         }
 

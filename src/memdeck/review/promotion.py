@@ -57,9 +57,12 @@ def context_index(vault: Vault, context: str) -> Path:
     return in_any_case(vault.folder_for(vault.context(context), Tier.LONG_TERM) / vault.layout.context_index)
 
 
+def index_for(vault: Vault, context: str, note: Path) -> Path:
+    return context_index(vault, vault.place(note, context).context)
+
+
 def list_in_index(plan: Plan, relinker: Relinker, context: str, note: Path, words: str) -> None:
-    owner = plan.vault.place(note, context).context
-    index = context_index(plan.vault, owner)
+    index = index_for(plan.vault, context, note)
     line = f"- {relinker.link_to(note, index)}" + (f" — {one_line(words)}" if words.strip() else "")
     plan.append(index, line + "\n", opening=f"# {index.parent.name}\n\n")
     plan.report.append(f"Listed in {plan.vault.label(index)}")

@@ -48,7 +48,7 @@ def undecided(
 ) -> Iterator[tuple[Entry, Status, date | None]]:
     """A note rests from the day it is kept until it changes or goes stale. One never decided on waits."""
     renamed = {kept.fingerprint: kept for path, kept in log.kept.items() if not os.path.exists(path)}
-    for entry in catalog.entries(context, Tier.SHORT_TERM):
+    for entry in catalog.each_entry(context, Tier.SHORT_TERM):
         if entry.standing:
             continue
         kept = log.kept.get(Path(entry.path))
