@@ -13,8 +13,10 @@ from memdeck.search.query import Query, Term
 from memdeck.search.scope import Scope
 from memdeck.search.shard import Postings, Row
 
-SATURATION = 1.5
-LENGTH_PENALTY = 0.6
+SATURATION = 2.0
+LENGTH_PENALTY = 0.75
+PRESENCE_SHARE = 0.3
+"""What a word earns by being there at all, however long the note, as in BM25+."""
 KIN_SHARE = 0.6
 REREAD = 20
 PASSAGES = ((100, 0.5), (400, 0.5))
@@ -24,7 +26,7 @@ ADJACENT_WEIGHT = 0.4
 ADJACENT_GAP = 6
 WORDING_WEIGHT = 0.4
 IN_TITLE_WEIGHT = 1.0
-NAMESAKE_FAVOUR = 1.5
+NAMESAKE_FAVOUR = 2.0
 """For a title that is the query in other word forms or order; twice over if it is the query as typed."""
 MOST_FAVOUR = 1.5
 """No `favour` given to `rank` may be greater."""
@@ -106,10 +108,10 @@ def _from_the_index(scope: Scope, query: Query, worth: list[float]) -> Postings:
 
 
 def _add_bm25(scope: Scope, scores: Postings, holders: Postings, worth: float) -> None:
-    most, rows = worth * (SATURATION + 1), scope.rows
+    least, most, rows = worth * PRESENCE_SHARE, worth * (1 - PRESENCE_SHARE) * (SATURATION + 1), scope.rows
     base, slope = SATURATION * (1 - LENGTH_PENALTY), SATURATION * LENGTH_PENALTY / scope.average_length
     for document, weight in holders.items():
-        scores[document] += most * weight / (weight + base + slope * rows[document].length)
+        scores[document] += least + most * weight / (weight + base + slope * rows[document].length)
 
 
 def _add_dates(scope: Scope, scores: Postings, first: int, last: int) -> None:
