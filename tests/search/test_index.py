@@ -188,6 +188,19 @@ def test_shards_stay_few_over_many_updates(plain_home):
     assert (found(plain_home, "edit149"), found(plain_home, "edit49")) == (["49.md"], [])
 
 
+def test_middling_shards_are_not_merged_again_at_every_update(plain_home):
+    for batch in range(4):
+        for number in range(6):
+            plain_home.write(f"{FOLDER}/{batch}-{number}.md", PADDING)
+        fresh(plain_home)
+    index, reports = Index(plain_home.vault), []
+    for number in range(3):
+        reports.clear()
+        plain_home.write(f"{FOLDER}/small.md", f"edit {number}")
+        index.refresh(reports.append)
+    assert reports == []
+
+
 def test_an_older_view_does_not_tidy_away_a_newer_shard(plain_home):
     plain_home.write(f"{FOLDER}/a.md", "kayak")
     older = walk(plain_home.vault)

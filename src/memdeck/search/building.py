@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
+from memdeck.search.shard import bulk
 from memdeck.search.shard_writer import Job
 from memdeck.vault.text import MEGABYTE
 from memdeck.wording import with_tilde
@@ -18,7 +19,6 @@ _MOST_WORKERS = 4
 # Each shard costs every search a little; each is also the most that an interruption can lose.
 _SHARDS_PER_WORKER = 3
 _SHARD_BYTES = (MEGABYTE, 8 * MEGABYTE)
-_NOTE_OVERHEAD_BYTES = 300
 _REPORT_EVERY_SECONDS = 0.1
 
 
@@ -66,12 +66,13 @@ def build(index_folder: Path, job: Job, on_progress: Callable[[int, bool], None]
 
 
 def _split(job: Job, workers: int) -> list[Job]:
-    total = sum(stamp[2] + _NOTE_OVERHEAD_BYTES for _, stamp, _ in job)
+    """No part is much under a megabyte, or merging small shards would make as many again."""
+    total = bulk(stamp for _, stamp, _ in job)
     size = min(max(total // (workers * _SHARDS_PER_WORKER), _SHARD_BYTES[0]), _SHARD_BYTES[1])
-    count = -(-total // (size * workers + workers)) * workers
+    count = total // size // workers * workers or max(total // size, 1)
     parts: list[Job] = [[] for _ in range(count)]
     filled = 0
     for item in job:
         parts[filled * count // total].append(item)
-        filled += item[1][2] + _NOTE_OVERHEAD_BYTES
+        filled += bulk([item[1]])
     return [part for part in parts if part]

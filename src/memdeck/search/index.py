@@ -9,14 +9,14 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from memdeck.search.shard import FORMAT, DamagedShardError, Postings, Row, Shard, remove_shard
+from memdeck.search.shard import FORMAT, DamagedShardError, Postings, Row, Shard, bulk, remove_shard
 from memdeck.vault import machine
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Listing, Stamp, walk
@@ -34,7 +34,7 @@ _MOST_REMEMBERED = 5000
 _FEW_NOTES = 3
 _MERGE_FACTOR = 4
 _SMALLEST_CLASS_BYTES = 8_000
-_LARGEST_MERGED_BYTES = 1_000_000
+_LARGEST_MERGED_BYTES = 512_000
 _ABANDONED_AFTER_SECONDS = 3600
 
 _T = TypeVar("_T")
@@ -102,7 +102,7 @@ class Index:
         if not self.snapshot.missing:
             return
         wanted, merged = self.snapshot.missing, self._rows_to_merge()
-        if _bytes([*wanted.values(), *(row.stamp for row in merged)]) > _BULK_BYTES:
+        if bulk([*wanted.values(), *(row.stamp for row in merged)]) > _BULK_BYTES:
             wanted, merged = self._build_or_stand_by(listing, on_progress), []
         if wanted:
             from memdeck.search.shard_writer import write_shard
@@ -169,7 +169,7 @@ class Index:
             rows = snapshot.live_rows(shard, first)
             if len(rows) * 2 < len(shard.rows):
                 merged += rows
-            elif (size := sum(row.stamp[2] for row in rows)) < _LARGEST_MERGED_BYTES:
+            elif (size := bulk(row.stamp for row in rows)) < _LARGEST_MERGED_BYTES:
                 by_class[size_class(size)].append(rows)
         crowded = (group for _, group in sorted(by_class.items()) if len(group) >= _MERGE_FACTOR)
         return merged + [row for rows in next(crowded, []) for row in rows]
@@ -185,7 +185,7 @@ class Index:
                 self._take_stock(listing)
                 missing = self.snapshot.missing
                 edits = {p: stamp for p, stamp in missing.items() if stamp[1] > began_ns - _FILE_CLOCK_LAG_NS}
-                return edits if len(edits) <= _FEW_NOTES or _bytes(edits.values()) <= _BRIEF_BYTES else {}
+                return edits if len(edits) <= _FEW_NOTES or bulk(edits.values()) <= _BRIEF_BYTES else {}
             if on_progress:
                 on_progress(Progress(0, len(self.snapshot.missing)))
             time.sleep(0.05)
@@ -210,7 +210,7 @@ class Index:
                     shutil.rmtree(self._folder / name, ignore_errors=True)
                 self._take_stock(listing)
                 missing, merged = self.snapshot.missing, self._rows_to_merge()
-                size = _bytes([*missing.values(), *(row.stamp for row in merged)])
+                size = bulk([*missing.values(), *(row.stamp for row in merged)])
                 machine.write_cache(self._announcement, (listing.started_ns, size))
                 try:
                     if missing:
@@ -238,7 +238,3 @@ class Index:
             with suppress(OSError):
                 if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                     shutil.rmtree(folder)
-
-
-def _bytes(stamps: Iterable[Stamp]) -> int:
-    return sum(size for _, _, size in stamps)

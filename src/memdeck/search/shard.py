@@ -11,7 +11,7 @@ import threading
 import warnings
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import takewhile
@@ -31,6 +31,7 @@ with warnings.catch_warnings():
 FORMAT = 2
 """Raise it when the analyzer or a shard's files change: every index is then built anew."""
 
+_NOTE_OVERHEAD_BYTES = 300
 _FIELD = "text"
 _WEIGHTS_ONLY = Existence()
 _CODEC = W3Codec(blocklimit=4096, compression=0)
@@ -111,6 +112,11 @@ class Shard:
                 yield
         except Exception as error:  # Whoosh unpickles, so damage shows as any exception at all
             raise DamagedShardError(self.folder) from error
+
+
+def bulk(stamps: Iterable[Stamp]) -> int:
+    """The work of indexing these notes, in bytes."""
+    return sum(size + _NOTE_OVERHEAD_BYTES for _, _, size in stamps)
 
 
 def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], words: list[str]) -> None:
