@@ -21,9 +21,12 @@ _FORGET_AFTER_SECONDS = 60 * 24 * 3600
 def active_context(
     vault: Vault, caller: Caller, named: str | None = None, cwd: Path | None = None
 ) -> Context | None:
-    """The named context, else this terminal's switch, else the working directory's."""
-    if named:
-        return vault.context(named)
+    """The named context, else this terminal's switch, else the working directory's; never a hidden one."""
+    context = vault.context(named) if named else _implied_context(vault, caller, cwd)
+    return None if context and vault.hides_context(context) else context
+
+
+def _implied_context(vault: Vault, caller: Caller, cwd: Path | None = None) -> Context | None:
     here = context_at(vault, cwd or working_directory())
     state = terminal_state(vault, caller)
     if switched := _remembered(vault, state.get("context")):
@@ -35,10 +38,15 @@ def active_context(
 
 
 def required_context(vault: Vault, caller: Caller, named: str | None = None) -> Context:
-    if context := active_context(vault, caller, named):
-        return context
-    names = ", ".join(context.name for context in vault.contexts)
-    raise MemdeckError("No context is active here.", f"Run `memdeck w NAME` or add `-c NAME`: {names}.")
+    if not named and _implied_context(vault, caller) is None:
+        names = ", ".join(context.name for context in vault.visible_contexts)
+        raise MemdeckError("No context is active here.", f"Run `memdeck w NAME` or add `-c NAME`: {names}.")
+    return context_or_shared(vault, caller, named)
+
+
+def context_or_shared(vault: Vault, caller: Caller, named: str | None = None) -> Context:
+    """A hidden context is refused: what was meant for it must not land in `shared`."""
+    return vault.context(named or (_implied_context(vault, caller) or vault.shared).name)
 
 
 def switch(
@@ -48,9 +56,9 @@ def switch(
     cwd = cwd or working_directory()
     leaving = active_context(vault, caller, cwd=cwd)
     previous = _remembered(vault, terminal_state(vault, caller).get("previous"))
-    context = previous if typed == BACK else vault.context(typed)
-    if context is None:
+    if typed == BACK and previous is None:
         raise MemdeckError("This terminal has no earlier context.", "Name one: `memdeck w NAME`.")
+    context = vault.context(previous.name if previous and typed == BACK else typed)
     if leaving and leaving != context:
         previous = leaving
     if enters_directory and context.directory and os.path.isdir(context.directory):

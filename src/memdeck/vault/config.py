@@ -80,6 +80,7 @@ def parse_vault(config: Path, text: str) -> Vault:
         personal=paths.memory(top, "personal") or root / layout.personal,
         inbox=paths.memory(top, "inbox") or root / layout.inbox,
         ignore=top.texts("ignore"),
+        private=top.texts("private"),
         mirrors=top.texts("mirrors"),
         stale_days=stale_days,
     )
@@ -225,4 +226,5 @@ def _context(name: str, entry: _Section, paths: _Paths, layout: Layout) -> Conte
         project=paths.memory(memory, "project") or paths.root / layout.projects / name,
         aliases=(*entry.texts("aliases"), *([other_name] if other_name not in ("", name) else [])),
         group=entry.text("group"),
+        private=entry.typed("private", bool, "true or false, without quotes", False),
     )

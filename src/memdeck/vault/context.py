@@ -19,6 +19,7 @@ class Context:
     project: Path | None = None
     aliases: tuple[str, ...] = ()
     group: str = ""
+    private: bool = False
 
     @property
     def memory_folders(self) -> list[Path]:
@@ -38,6 +39,7 @@ class Context:
             "description": self.description,
             "aliases": self.aliases,
             "group": self.group,
+            "private": self.private,
         }
         return {**about, **self.folders_as_json()}
 

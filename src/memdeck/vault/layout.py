@@ -36,7 +36,13 @@ class Layout:
     instructions: str = "instructions.md"
     project_index: str = "index.md"
     decisions: str = "decisions"
+    backlog: str = "backlog.md"
+    logs: str = "logs"
+    log_index: str = "index.md"
+    project_card: str = "project.yaml"
+    pointed_to: tuple[str, ...] = ("constitution.md", "links", "specs", "prompts")
     profile: str = "profile.md"
+    other_profiles: tuple[str, ...] = ("instructions.md", "identity/index.md")
     context_index: str = "INDEX.md"
     agent_files: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
     standing_names: tuple[str, ...] = ("todos", "todo", "index", "_index", "memory-index", "readme")

@@ -33,6 +33,7 @@ class Vault:
     personal: Path
     inbox: Path
     ignore: tuple[str, ...]
+    private: tuple[str, ...]
     mirrors: tuple[str, ...]
     stale_days: int
     _folder_places: dict[str, Place] = field(default_factory=dict, init=False, compare=False, repr=False)
@@ -67,7 +68,28 @@ class Vault:
         return self._by_name.get(name.casefold())
 
     def context(self, typed: str) -> Context:
-        return find_context(self.contexts, typed)
+        return find_context(self.visible_contexts, typed)
+
+    @cached_property
+    def visible_contexts(self) -> tuple[Context, ...]:
+        return tuple(context for context in self.contexts if not self.hides_context(context))
+
+    @property
+    def hides_anything(self) -> bool:
+        """Only an agent's view does: see `privacy.view_for`."""
+        return False
+
+    def hides_context(self, context: Context | str) -> bool:
+        return False
+
+    def hides(self, path: Path | str, claimed_by: str | None = None) -> bool:
+        """Without `claimed_by`, a view looks in the note for its `context:`."""
+        return False
+
+    @property
+    def whole(self) -> "Vault":
+        """The vault with nothing hidden."""
+        return self
 
     def folder_for(self, context: Context, tier: Tier) -> Path:
         """Where a write goes: the context's folder or, for a null path, the shared one."""
