@@ -10,7 +10,7 @@ from memdeck.changes.spelling import escaped
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.links import Link, Style, is_canvas, link_name
-from memdeck.notes.resolve import Resolver, Way
+from memdeck.notes.resolve import Way
 from memdeck.vault.paths import is_note
 from memdeck.vault.text import UnreadableError, read_text
 from memdeck.wording import count
@@ -27,8 +27,7 @@ class Relinker:
         self._created = [str(step.target) for step in plan.steps if step.source is None]
         self._created += [str(path) for path in coming if not plan.exists(path)]
         self._arrivals = {*self._moves.values(), *map(str, plan.folders_to_make)}
-        files = [self._moves.get(path, path) for path in catalog.files]
-        after = Resolver(plan.vault, [*files, *self._created], self._will_exist)
+        after = catalog.resolver.after(self._moves, self._created, self._will_exist)
         self._rewriter = Rewriter(plan.vault, catalog.resolver, after, self.moved)
 
     def repair_vault(self) -> None:

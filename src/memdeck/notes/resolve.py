@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from copy import copy
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -41,6 +42,21 @@ class Resolver:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in files:
             self._by_name[link_name(path)].append(path)
+
+    def after(
+        self, moves: dict[str, str], created: Iterable[str], exists: Callable[[str], bool]
+    ) -> "Resolver":
+        """The resolver for these files once some have moved or been added, without listing them all again."""
+        later = copy(self)
+        later._exists, later._by_name = exists, dict(self._by_name)
+        arriving = list(created)
+        for name in set(map(link_name, moves)):
+            namesakes = self._by_name.get(name, ())
+            arriving += [moves[path] for path in namesakes if path in moves]
+            later._by_name[name] = [path for path in namesakes if path not in moves]
+        for path in arriving:
+            later._by_name[link_name(path)] = [*later._by_name.get(link_name(path), ()), path]
+        return later
 
     def resolve(self, source: str, link: Link) -> Target | None:
         text, folder = link.target, os.path.dirname(source)
