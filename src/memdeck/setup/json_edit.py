@@ -9,6 +9,9 @@ from memdeck.vault.text import line_end
 
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,:]*")
+_CLOSING = {"{": "}", "[": "]"}
+Trail = Sequence[str | int]
+"""Keys of objects and positions in arrays, from the top down."""
 
 
 class _Member(NamedTuple):
@@ -19,26 +22,27 @@ class _Member(NamedTuple):
     end: int
 
 
-def with_value(text: str, trail: Sequence[str], value: Any) -> str:
-    """Sets the member at the end of the trail of keys, adding it if it is not there."""
+def with_value(text: str, trail: Trail, value: Any) -> str:
+    """Sets the member at the end of the trail, adding it after the others if it is not there."""
     opening, members, member = _find(text, trail)
     if member:
         return text[: member.value_start] + json.dumps(value, ensure_ascii=False) + text[member.end :]
     ending, outer = line_end(text), _indent_at(text, opening)
     first_indented = re.search(r"\n([ \t]+)\S", text)
     unit = first_indented[1] if first_indented else "  "
+    key = f"{json.dumps(trail[-1], ensure_ascii=False)}: " if text[opening] == "{" else ""
     if members and "\n" not in text[opening : members[-1].start]:
-        added = json.dumps({trail[-1]: value}, ensure_ascii=False)[1:-1]
+        added = key + json.dumps(value, ensure_ascii=False)
         return f"{text[: members[-1].end]}, {added}{text[members[-1].end :]}"
     indent = _indent_at(text, members[-1].start) if members else outer + unit
     written = json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", ending + indent)
-    added = f"{ending}{indent}{json.dumps(trail[-1], ensure_ascii=False)}: {written}"
+    added = f"{ending}{indent}{key}{written}"
     if members:
         return f"{text[: members[-1].end]},{added}{text[members[-1].end :]}"
-    return text[: opening + 1] + added + ending + outer + text[text.index("}", opening) :]
+    return text[: opening + 1] + added + ending + outer + text[text.index(_CLOSING[text[opening]], opening) :]
 
 
-def with_key_renamed(text: str, trail: Sequence[str], name: str) -> str:
+def with_key_renamed(text: str, trail: Trail, name: str) -> str:
     _, _, member = _find(text, trail)
     return (
         text[: member.start] + json.dumps(name, ensure_ascii=False) + text[member.key_end :]
@@ -47,7 +51,7 @@ def with_key_renamed(text: str, trail: Sequence[str], name: str) -> str:
     )
 
 
-def without_member(text: str, trail: Sequence[str]) -> str:
+def without_member(text: str, trail: Trail) -> str:
     opening, members, member = _find(text, trail)
     if member is None:
         return text
@@ -56,23 +60,23 @@ def without_member(text: str, trail: Sequence[str]) -> str:
         return text[: members[at - 1].end] + text[member.end :]
     if len(members) > 1:
         return text[: member.start] + text[members[1].start :]
-    return text[: opening + 1] + text[text.index("}", member.end) :]
+    return text[: opening + 1] + text[text.index(_CLOSING[text[opening]], member.end) :]
 
 
-def value_at(text: str, trail: Sequence[str]) -> Any:
+def value_at(text: str, trail: Trail) -> Any:
     _, _, member = _find(text, trail)
     return member and json.loads(text[member.value_start : member.end])
 
 
-def _find(text: str, trail: Sequence[str]) -> tuple[int, list[_Member], _Member | None]:
-    """The innermost object's opening brace and members, and the one named, in any case."""
+def _find(text: str, trail: Trail) -> tuple[int, list[_Member], _Member | None]:
+    """The innermost container's opening bracket and members, and the one named, in any case."""
     opening = text.index("{")
     for depth, key in enumerate(trail, 1):
         members = _members(text, opening)
-        member = next((member for member in members if member.key.casefold() == key.casefold()), None)
+        member = next((member for member in members if member.key.casefold() == str(key).casefold()), None)
         if depth == len(trail):
             return opening, members, member
-        if member is None or text[member.value_start] != "{":
+        if member is None or text[member.value_start] != ("[" if isinstance(trail[depth], int) else "{"):
             break
         opening = member.value_start
     return opening, [], None
@@ -83,9 +87,10 @@ def _members(text: str, opening: int) -> list[_Member]:
         between = _BETWEEN.match(text, at)
         return between.end() if between else at
 
-    members, start = [], skip(opening + 1)
-    while text[start] != "}":
-        key, key_end = _DECODER.raw_decode(text, start)
+    members: list[_Member] = []
+    start, is_array = skip(opening + 1), text[opening] == "["
+    while text[start] not in "}]":
+        key, key_end = (str(len(members)), start) if is_array else _DECODER.raw_decode(text, start)
         _, end = _DECODER.raw_decode(text, skip(key_end))
         members.append(_Member(key, start, key_end, skip(key_end), end))
         start = skip(end)

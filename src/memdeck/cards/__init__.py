@@ -1,0 +1,1 @@
+"""Candidates for long-term knowledge."""

@@ -1,0 +1,111 @@
+"""connect, mcp and inbox."""
+
+from dataclasses import replace
+
+import click
+
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import is_interactive, say, say_json, warn
+from memdeck.errors import MemdeckError, NeedsConfirmationError
+from memdeck.setup.connect.agents import AGENTS
+from memdeck.setup.connect.connection import Connection, Report
+from memdeck.setup.connect.launcher import Launcher
+from memdeck.wording import count, printable, shorten, with_tilde
+
+_LONGEST_LINE = 400
+
+
+@command("connect")
+@click.argument("agent", type=click.Choice(list(AGENTS), case_sensitive=False))
+@click.option("--remove", is_flag=True, help="Take out what connect added, and nothing else.")
+@click.option(
+    "--prompt-hook/--no-prompt-hook",
+    default=None,
+    help="Match each prompt against the keywords of memory-index.md. Off at first.",
+)
+@click.option("--shadow", is_flag=True, help="Take the name /w even if you have a command of that name.")
+@click.option("--dry-run", is_flag=True, help="Print every line that would change, and change nothing.")
+@click.option("-y", "--yes", is_flag=True, help="Go ahead without asking.")
+def connect(
+    run: Invocation,
+    agent: str,
+    remove: bool,
+    prompt_hook: bool | None,
+    shadow: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    """Connect an agent to the memory: a pointer, the MCP server, hooks and skills."""
+    connection = Connection(AGENTS[agent](), None if remove else Launcher.of(run.vault), prompt_hook, shadow)
+    title, asks = connection.agent.title, is_interactive() and not (yes or dry_run or run.as_json)
+    if asks and not shadow and (own := connection.shadowable):
+        question = f"You have a /w already ({printable(with_tilde(own))}). Shadow it with memdeck's?"
+        connection = replace(connection, shadows=click.confirm(question, err=True))
+    report = connection.preview()
+    if not run.as_json:
+        _show_edits(report, with_lines=dry_run)
+    if report.edits and not dry_run:
+        if asks:
+            click.confirm("Go ahead?", abort=True, err=True)
+        elif not yes:
+            warn([*report.notices, *_left_alone(report)])
+            raise NeedsConfirmationError(
+                f"This would change {count(len(report.edits), 'file')} of {title}.",
+                "Add --yes to go ahead, or --dry-run to see every line.",
+            )
+        report = connection.carry_out()
+    if run.as_json:
+        say_json({"agent": agent, **report.as_json(), "dry_run": dry_run})
+    elif dry_run:
+        say("Nothing was changed.")
+    elif not report.left_alone:
+        say(_outcome(connection, changed=bool(report.edits)))
+    warn(report.notices)
+    if report.left_alone:
+        raise MemdeckError("\n".join(_left_alone(report)), "Mend that, and run this command again.")
+
+
+def _show_edits(report: Report, *, with_lines: bool) -> None:
+    for edit in report.edits:
+        say(f"{edit.verb:6} {with_tilde(edit.path)} ({edit.label})", "title" if with_lines else "")
+        for line in edit.changed_lines() if with_lines else []:
+            say(f"  {shorten(line, _LONGEST_LINE)}", "added" if line.startswith("+") else "error")
+
+
+def _left_alone(report: Report) -> list[str]:
+    return [f"{with_tilde(path)} {why}, so it is left alone." for path, why in report.left_alone.items()]
+
+
+def _outcome(connection: Connection, *, changed: bool) -> str:
+    agent = connection.agent
+    if connection.launcher is None:
+        return f"{agent.title} is {'no longer' if changed else 'not'} connected."
+    return (
+        f"{agent.title} is connected. {agent.advice}" if changed else f"{agent.title} is connected already."
+    )
+
+
+@command("mcp", reports=False, context="Serve only this context.")
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+def mcp(run: Invocation, read_only: bool) -> None:
+    """Serve the memory to an agent over MCP, on stdin and stdout."""
+    from memdeck.mcp.server import serve
+
+    serve(run.config, run.context, read_only=read_only)
+
+
+@command("inbox", context="Only this context's.")
+def inbox(run: Invocation) -> None:
+    """List what agents propose for long-term memory."""
+    from memdeck.cards.inbox import waiting
+
+    only = run.named_context
+    candidates = [candidate for candidate in waiting(run.vault) if only in (None, candidate.context)]
+    if run.as_json:
+        say_json({"items": [candidate.as_json() for candidate in candidates]})
+        return
+    for candidate in candidates:
+        say(" · ".join(filter(None, [candidate.title, candidate.context, candidate.origin])), "title")
+        say(f"  {run.vault.label(candidate.path)}", "detail")
+    advice = "`memdeck promote PATH` takes one; `memdeck discard PATH` turns it down."
+    say(f"{count(len(candidates), 'proposal')}. {advice}" if candidates else "Nothing waits in the inbox.")

@@ -1,0 +1,90 @@
+"""What `hook` does. It parses its own arguments: click is slow to load, and exits 2 on misuse."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+
+from memdeck.errors import MemdeckError
+from memdeck.wording import printable
+
+USAGE = "memdeck hook start|prompt|stop [--agent NAME] [--switch-only] [--config FILE]"
+HELP = """Answer an agent's hook, given its JSON on stdin. Always exits 0.
+
+start prints the brief of the conversation's context. prompt follows a /w that the person typed and,
+without --switch-only, lists the files of matching activities. stop reminds the person to save."""
+_GEMINI_EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent"}
+_SAVE_SKILLS = {"codex": "$memdeck-save", "gemini": "the memdeck-save skill"}
+_PATIENCE_SECONDS = 2
+
+
+def run_hook(arguments: list[str], config: str | None = None) -> None:
+    """Never fails: the agent goes on without the memory, and the cause goes to stderr."""
+    try:
+        if answer := _answer(arguments, config):
+            print(answer, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        with suppress(OSError):
+            print(f"memdeck hook: {printable(str(error)) or repr(error)}", file=sys.stderr, flush=True)
+
+
+def _answer(arguments: list[str], config: str | None) -> str:
+    if {"-h", "--help"} & set(arguments):
+        return f"Usage: {USAGE}\n\n{HELP}"
+    words, values = _parsed(arguments)
+    if words not in (["start"], ["prompt"], ["prompt", "--switch-only"], ["stop"]):
+        raise MemdeckError(f"usage: {USAGE}")
+
+    from memdeck.hooks.event import Event
+    from memdeck.vault.config import load_vault
+
+    event, vault = Event.parse(_read_stdin()), load_vault(values.get("--config") or config)
+    name, agent = words[0], values.get("--agent", "")
+    if name == "stop":
+        from memdeck.hooks.stop import on_stop
+
+        reminder = on_stop(vault, event, _SAVE_SKILLS.get(agent, "/memdeck-save"))
+        return reminder and json.dumps({"systemMessage": reminder}, ensure_ascii=False)
+    if name == "start":
+        from memdeck.hooks.start import on_start
+
+        text = on_start(vault, event)
+    else:
+        from memdeck.hooks.prompt import on_prompt
+
+        text = on_prompt(vault, event, matches_keywords="--switch-only" not in words)
+    if text and agent == "gemini":  # it takes nothing but JSON
+        output = {"hookEventName": _GEMINI_EVENTS[name], "additionalContext": text}
+        return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
+    return text
+
+
+def _parsed(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+    words, values = [], {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        option, equals, value = argument.partition("=")
+        if option in ("--agent", "--config"):
+            values[option] = value if equals else next(remaining, "")
+        else:
+            words.append(argument)
+    return words, values
+
+
+def _read_stdin() -> bytes:
+    """On a thread, so that a pipe that is never closed cannot hold the agent up."""
+    chunks: list[bytes] = []
+
+    def read() -> None:
+        with suppress(OSError):
+            while chunk := os.read(0, 1 << 20):
+                chunks.append(chunk)
+
+    if sys.stdin and not sys.stdin.isatty():
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
+        reader.join(_PATIENCE_SECONDS)
+    return b"".join(chunks)

@@ -1,0 +1,1 @@
+"""Connecting an agent to the memory, by editing its settings."""

@@ -1,0 +1,95 @@
+"""Where each agent keeps its settings, and what it calls things."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "stop": "Stop"}
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    title: str
+    servers: Path
+    instructions: tuple[Path, ...] = ()
+    """The agent reads the first of these that is not empty; the last is the usual one."""
+    hooks: Path | None = None
+    events: Mapping[str, str] = field(default_factory=dict)
+    timeout_units_per_second: int = 1
+    skills: Path | None = None
+    commands: Path | None = None
+    """Slash commands, which a skill of the same name shadows."""
+    shares_session_with_shell: bool = False
+    """Its shell commands run as the conversation, and outside any sandbox, so skills may use the CLI."""
+    advice: str = ""
+
+
+def _home(variable: str) -> Path | None:
+    named = os.environ.get(variable)
+    return Path(named).expanduser().absolute() if named else None
+
+
+def _claude() -> Agent:
+    moved = _home("CLAUDE_CONFIG_DIR")
+    home = moved or Path.home() / ".claude"
+    return Agent(
+        "claude",
+        "Claude Code",
+        servers=(moved or Path.home()) / ".claude.json",
+        instructions=(home / "CLAUDE.md",),
+        hooks=home / "settings.json",
+        events=_EVENTS,
+        skills=home / "skills",
+        commands=home / "commands",
+        shares_session_with_shell=True,
+        advice="Restart Claude Code to load it.",
+    )
+
+
+def _codex() -> Agent:
+    home = _home("CODEX_HOME") or Path.home() / ".codex"
+    return Agent(
+        "codex",
+        "Codex",
+        servers=home / "config.toml",
+        instructions=(home / "AGENTS.override.md", home / "AGENTS.md"),
+        hooks=home / "hooks.json",
+        events=_EVENTS,
+        skills=Path.home() / ".agents" / "skills",
+        advice="Restart Codex, and approve the hooks in /hooks. It calls skills with $, as in `$w NAME`.",
+    )
+
+
+def _cursor() -> Agent:
+    return Agent(
+        "cursor",
+        "Cursor",
+        servers=Path.home() / ".cursor" / "mcp.json",
+        advice="Restart Cursor. It has no file for global rules, so add this one in its settings:\n"
+        "  At the start of a chat, get this project's brief from the memdeck MCP server.",
+    )
+
+
+def _gemini() -> Agent:
+    home = Path.home() / ".gemini"
+    return Agent(
+        "gemini",
+        "Gemini CLI",
+        servers=home / "settings.json",
+        instructions=(home / "GEMINI.md",),
+        hooks=home / "settings.json",
+        events={"start": "SessionStart", "prompt": "BeforeAgent", "stop": "AfterAgent"},
+        timeout_units_per_second=1000,
+        skills=Path.home() / ".agents" / "skills",
+        advice="Restart Gemini CLI to load it.",
+    )
+
+
+AGENTS: dict[str, Callable[[], Agent]] = {
+    "claude": _claude,
+    "codex": _codex,
+    "cursor": _cursor,
+    "gemini": _gemini,
+}
