@@ -2,17 +2,14 @@
 
 import json
 import os
-import pty
-import select
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from support import MEMDECK
+from terminal import Terminal
 
 INIT = f"{shlex.join(MEMDECK)} shell-init"
 SHELLS = {
@@ -21,38 +18,25 @@ SHELLS = {
     "zsh-compinit": (["zsh", "-f"], f'autoload -U compinit; compinit -u -D; eval "$({INIT} zsh)"'),
     "fish": (["fish", "--no-config"], f"{INIT} fish | source"),
 }
-AS_TERMINAL = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
 ODD = "it's $(here)"
 
 
-class Shell:
-    def __init__(self, command):
-        self._terminal, other_end = pty.openpty()
-        env = os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1"}
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", AS_TERMINAL, *command], stdin=other_end, env=env
-        )
-        os.close(other_end)
-        self._lines_typed = 0
+class Shell(Terminal):
+    lines_typed = 0
 
     def type(self, keys):
-        """Presses Enter after the keys, and returns what was printed until the line had run."""
-        self._lines_typed += 1
-        os.write(self._terminal, f"{keys} ; printf '<%s:%s>\\n' {self._lines_typed} \"$PWD\"\r".encode())
-        printed, mark = b"", f"<{self._lines_typed}:".encode()
-        while b">\r\n" not in printed.partition(mark)[2]:
-            assert select.select([self._terminal], [], [], 60)[0], printed
-            printed += (chunk := os.read(self._terminal, 65536))
-            if b"\x1b[0c" in chunk:  # fish waits to be told what kind of terminal this is
-                os.write(self._terminal, b"\x1b[?62c")
-        output, _, end = printed.partition(mark)
-        self.directory = Path(end.partition(b">\r\n")[0].decode())
-        return output.decode(errors="replace")
+        self.start(keys)
+        return self.finish()
 
-    def close(self):
-        self._process.kill()
-        self._process.wait()
-        os.close(self._terminal)
+    def start(self, keys):
+        self.lines_typed += 1
+        self.send(f"{keys} ; printf '<%s:%s>\\n' {self.lines_typed} \"$PWD\"\r")
+
+    def finish(self):
+        """Returns what was printed until the line had run."""
+        printed = self.wait_for(f"<{self.lines_typed}:")
+        self.directory = Path(self.wait_for(">\r\n"))
+        return printed
 
 
 @pytest.fixture(params=SHELLS)
@@ -63,10 +47,17 @@ def shell(request, plain_home):
     (plain_home.folder / ODD).mkdir()
     more = {"сад и дом": {"directory": f"~/{ODD}"}, "gone": {"directory": "~/gone"}}
     plain_home.configure(contexts=json.loads(plain_home.read("contexts.json"))["contexts"] | more)
-    shell = Shell(command)
-    shell.type(setup)
-    yield shell
-    shell.close()
+    with Shell(command, os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1"}) as shell:
+        shell.type(setup)
+        yield shell
+
+
+def test_a_bare_w_opens_the_picker_and_lands_in_the_chosen_directory(shell, plain_home):
+    shell.start("/w")
+    shell.wait_for("archlint")
+    shell.send("bl\r")
+    assert "# blog" in shell.finish()
+    assert shell.directory == plain_home.folder / "work" / "blog"
 
 
 def test_w_enters_the_directory_prints_the_brief_completes_and_goes_back(shell, plain_home):

@@ -1,0 +1,1 @@
+"""The terminal app. Every rule lives in the core; this only shows it and calls it."""

@@ -1,0 +1,42 @@
+"""A program on a pseudo-terminal of its own."""
+
+import os
+import pty
+import select
+import subprocess
+import sys
+import termios
+
+AS_TERMINAL = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
+
+
+class Terminal:
+    def __init__(self, command, env):
+        self._end, other_end = pty.openpty()
+        termios.tcsetwinsize(other_end, (40, 160))
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", AS_TERMINAL, *command], stdin=other_end, env=env
+        )
+        os.close(other_end)
+        self._unread = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
+        os.close(self._end)
+
+    def send(self, keys):
+        os.write(self._end, keys.encode())
+
+    def wait_for(self, text):
+        """Returns what was printed before the text."""
+        while text.encode() not in self._unread:
+            assert select.select([self._end], [], [], 60)[0], self._unread
+            self._unread += (chunk := os.read(self._end, 65536))
+            if b"\x1b[0c" in chunk:  # fish waits to be told what kind of terminal this is
+                self.send("\x1b[?62c")
+        before, _, self._unread = self._unread.partition(text.encode())
+        return before.decode(errors="replace")

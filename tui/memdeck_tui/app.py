@@ -1,0 +1,87 @@
+"""The app: its themes, its keys, and which screen it opens on."""
+
+import sys
+from contextlib import suppress
+
+from textual.app import App
+from textual.binding import Binding
+from textual.theme import Theme
+
+from memdeck.errors import MemdeckError
+from memdeck.vault import machine
+from memdeck.vault.active import last_context
+from memdeck.vault.context import Context
+from memdeck.vault.vault import Vault
+from memdeck.wording import in_other_layout
+from memdeck_tui.commands import COMMANDS, with_russian_twins
+from memdeck_tui.memory import Memory
+from memdeck_tui.screens.main import MainScreen
+from memdeck_tui.themes import dress
+
+
+class MemdeckApp(App[None]):
+    TITLE = "memdeck"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # the command table opens it, with its own commands
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+
+    def __init__(
+        self, vault: Vault | None, context: Context | None = None, review: str | None = None
+    ) -> None:
+        """`review` opens the review at once: of that context or, if empty, of all."""
+        super().__init__()
+        self._opening = vault, context, review
+        self._settings = machine.read_settings()
+        self.memory: Memory | None = None
+        dress(self, self._settings)
+
+    def on_mount(self) -> None:
+        # Reading a large vault keeps a thread busy; this lets a key press get its turn sooner.
+        sys.setswitchinterval(0.001)
+        self._remap_keys()
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        vault, context, review = self._opening
+        if vault:
+            self.open(vault, context, review)
+        else:
+            from memdeck_tui.screens.first_run import FirstRunScreen
+
+            self.push_screen(FirstRunScreen(), lambda made: self.open(made) if made else self.exit())
+
+    def open(self, vault: Vault, context: Context | None = None, review: str | None = None) -> None:
+        self.memory = Memory(self, vault)
+        self.push_screen(MainScreen(self.memory, context or last_context(vault) or vault.contexts[0], review))
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether anything that will change the screen is still under way."""
+        previewing = any(
+            isinstance(screen, MainScreen) and screen.previews_due for screen in self.screen_stack
+        )
+        return previewing or (self.memory is not None and self.memory.is_busy)
+
+    def on_unmount(self) -> None:
+        if self.memory:
+            self.memory.stop()
+
+    def get_key_display(self, binding: Binding) -> str:
+        shown = super().get_key_display(binding)
+        return in_other_layout(shown) if "а" <= shown[-1] <= "я" else shown
+
+    def _remap_keys(self) -> None:
+        keys = self._settings.get("keys", {})
+        names = {command.name for command in COMMANDS if command.keys}
+        given = keys.items() if isinstance(keys, dict) else [("keys", None)]
+        usable = {
+            name: key for name, key in given if name in names and isinstance(key, str) and key.strip(", ")
+        }
+        if usable:
+            self.set_keymap({name: with_russian_twins(key) for name, key in usable.items()})
+        if unusable := [name for name, _ in given if name not in usable]:
+            message = f'In {machine.settings_file()}, "keys" cannot set: {", ".join(unusable)}.'
+            self.notify(message, severity="warning", markup=False)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        with suppress(OSError, MemdeckError):
+            machine.update_settings(theme=theme.name)

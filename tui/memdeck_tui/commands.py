@@ -1,0 +1,117 @@
+"""The command table. Keys, slash commands, the footer, the palette and the help all come from it."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+from memdeck.wording import in_other_layout
+
+MAIN, REVIEW, HISTORY, HEALTH = "Main screen", "Review", "History", "Health"
+EVERYWHERE = (MAIN, REVIEW, HISTORY, HEALTH)
+# With the keyboard in Russian, the slash key types a full stop, and Shift with it a comma.
+_RUSSIAN_PUNCTUATION = {"slash": "full_stop", "question_mark": "comma"}
+
+
+class Command(NamedTuple):
+    name: str
+    """Its slash command, its id in the settings, and its screen's `action_` method."""
+    title: str
+    help: str
+    screens: tuple[str, ...]
+    keys: str = ""
+    argument: str = ""
+    in_footer: tuple[str, ...] = ()
+
+    @property
+    def action(self) -> str:
+        return self.name.replace("-", "_")
+
+
+_MAIN, _REVIEW, _BOTH = (MAIN,), (REVIEW,), (MAIN, REVIEW)
+COMMANDS = (
+    Command("command", "Command", "Type a slash command", _MAIN, "slash", in_footer=_MAIN),
+    Command("search", "Search", "Search every context", _MAIN, "f,ctrl+f", "WORDS"),
+    Command("w", "Switch", "Switch context; - goes back", _MAIN, "w", "CONTEXT"),
+    Command("review", "Review", "Start the weekly review", _MAIN, "r,ctrl+r", "[CONTEXT]", _MAIN),
+    Command("new", "New", "Add a short-term note", _MAIN, "n,ctrl+n", "[TITLE]", _MAIN),
+    Command("go-on", "Go on", "Begin, follow the suggestion, or finish", _REVIEW, "enter", in_footer=_REVIEW),
+    Command("promote", "Promote", "Make the note long-term as it is", _BOTH, "p"),
+    Command("distil", "Distil", "Draft a new long-term note from it", _BOTH, "d"),
+    Command("merge", "Merge", "Add it to an existing long-term note", _BOTH, "m"),
+    Command("archive", "Archive", "Move it to this month's archive", _BOTH, "a"),
+    Command("keep", "Keep", "Leave it in short-term", _REVIEW, "k"),
+    Command("discard", "Discard", "Move it to the archive's discarded folder", _BOTH, "x"),
+    Command("restore", "Restore", "Bring an archived note back", _MAIN, "b"),
+    Command("move", "Move", "Move or rename the note, keeping its links", _MAIN, "v"),
+    Command("reusable", "Reusable", "Value filter: reusable", _REVIEW, "1"),
+    Command("instructive", "Instructive", "Value filter: instructive", _REVIEW, "2"),
+    Command("reference", "Reference", "Value filter: a reference", _REVIEW, "3"),
+    Command("pattern", "Pattern", "Value filter: a pattern", _REVIEW, "4"),
+    Command("why", "Reason", "Give the next decision a reason of your own", _REVIEW, "y"),
+    Command("skip", "Skip", "Leave it for later", _REVIEW, "s,right", in_footer=_REVIEW),
+    Command("previous", "Back", "Return to a skipped note", _REVIEW, "left"),
+    Command("list", "List", "Show the whole queue, to act on many at once", _REVIEW, "l", in_footer=_REVIEW),
+    Command("select", "Select", "Select the note in the list", _REVIEW, "space", in_footer=_REVIEW),
+    Command("select-alike", "Alike", "Select all with the same suggestion", _REVIEW, "g", in_footer=_REVIEW),
+    Command("select-all", "All", "Select all, or none", _REVIEW, "ctrl+a", in_footer=_REVIEW),
+    Command("edit", "Edit", "Open the note in $VISUAL or $EDITOR", _BOTH, "e", in_footer=_BOTH),
+    Command("activity", "Activity", "List the note under an activity", _BOTH, "i"),
+    Command("link-activities", "Link activities", "Relate two activities", _MAIN),
+    Command("links", "Links", "Go to the note's links and backlinks", _MAIN, "l"),
+    Command("next-tier", "Next tier", "Show the next tier", _MAIN, "t,right"),
+    Command("previous-tier", "Previous tier", "Show the previous tier", _MAIN, "left"),
+    Command("search-archive", "Search archive", "Let searches include the archive, or not", _MAIN, "ctrl+t"),
+    Command("save", "Save state", "Write down where you stopped", _MAIN, "s"),
+    Command("backlog", "Backlog", "Add a task or an idea to the backlog", _MAIN, "", "[TEXT]"),
+    Command("decide", "Decide", "Record a decision, with its reason", _MAIN, "", "[TITLE]"),
+    Command("brief", "Brief", "Read the context's brief", _MAIN, "o"),
+    Command("copy-brief", "Copy brief", "Copy the brief, for a chat without file access", _MAIN, "y"),
+    Command("add-context", "Add context", "Add a context", _MAIN, "", "[NAME]"),
+    Command("history", "History", "How the note changed, and why", _BOTH, "h"),
+    Command("changes", "Changes", "The vault's latest changes", _MAIN, "c"),
+    Command("health", "Health", "The memory's figures against their targets", _MAIN, "g"),
+    Command("sync", "Sync", "Commit, pull and push", _MAIN, "ctrl+s"),
+    Command("bring-back", "Bring back", "Give the note this version's text", (HISTORY,), "b", "", (HISTORY,)),
+    Command("undo", "Undo", "Take back the last change", (*_BOTH, HISTORY), "u", in_footer=(*_BOTH, HISTORY)),
+    Command("theme", "Theme", "Change between dark and light", EVERYWHERE),
+    Command(
+        "back", "Back", "Leave the input line, the search or the screen", EVERYWHERE, "escape", "", EVERYWHERE
+    ),
+    Command(
+        "help", "Help", "Show the keys and commands", EVERYWHERE, "question_mark,f1", in_footer=EVERYWHERE
+    ),
+    Command("palette", "Palette", "Find a command by name", EVERYWHERE, "ctrl+p"),
+    Command("quit", "Quit", "Leave memdeck", EVERYWHERE, "q,ctrl+q", in_footer=_MAIN),
+)
+
+
+def commands_of(screen: str) -> list[Command]:
+    return [command for command in COMMANDS if screen in command.screens]
+
+
+def with_russian_twins(keys: str) -> str:
+    """The same physical keys, as they arrive under a Russian layout."""
+    listed = [key.strip() for key in keys.split(",")]
+    twins = []
+    for key in listed:
+        modifiers, plus, last = key.rpartition("+")
+        is_letter = len(last) == 1 and last.isalpha()
+        twins.append(
+            modifiers + plus + (in_other_layout(last) if is_letter else _RUSSIAN_PUNCTUATION.get(last, last))
+        )
+    return ",".join(dict.fromkeys([*listed, *twins]))
+
+
+def bindings_for(screen: str) -> list[BindingType]:
+    return [
+        Binding(
+            with_russian_twins(command.keys),
+            command.action,
+            command.title,
+            show=screen in command.in_footer,
+            tooltip=command.help,
+            id=command.name,
+        )
+        for command in commands_of(screen)
+        if command.keys
+    ]

@@ -1,0 +1,78 @@
+"""What opens when there is no vault yet."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.screen import Screen
+from textual.widgets import Static
+
+from memdeck.errors import MemdeckError
+from memdeck.setup.demo import build_demo
+from memdeck.setup.init import DEFAULT_FOLDER, adoption_plan, establish, init_plan
+from memdeck.vault.caller import Caller
+from memdeck.vault.paths import absolute
+from memdeck.vault.vault import Vault, working_directory
+from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.lane import Lane
+from memdeck_tui.screens.form import Field, Retry, Values, ask
+from memdeck_tui.text import MUTED, lines, plain
+from memdeck_tui.widgets.filter_list import Choice, as_items
+from memdeck_tui.widgets.row_list import RowList
+
+_CHOICES = (
+    Choice("new", "Start a memory", "a new folder of Markdown, in Git"),
+    Choice("existing", "Use my own notes", "a folder or a contexts.json that I have"),
+    Choice("sample", "Look around first", "a sample vault, in a temporary folder"),
+)
+
+
+class FirstRunScreen(Screen[Vault | None]):
+    BINDINGS = [(with_russian_twins("escape,q"), "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="dialog") as dialog:
+            dialog.border_title = "Welcome to memdeck"
+            dialog.border_subtitle = "↑↓ choose · enter take · q quit"
+            yield Static(
+                lines(
+                    plain("One memory for you and your AI agents.", "bold"),
+                    plain("Switch context in a word, search across projects, and once a week", MUTED),
+                    plain("turn notes into knowledge. The files stay plain, and yours.", MUTED),
+                ),
+                classes="about",
+            )
+            yield RowList(click_chooses=True)
+
+    def on_mount(self) -> None:
+        self.lane = Lane(self.app, self._complain, latest_only=False)
+        self.query_one(RowList).show(as_items(_CHOICES))
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        if self.lane.is_busy:
+            return
+        if event.value == "sample":
+            self.notify("Building a sample vault…", timeout=3)
+            self._make(build_demo)
+        elif event.value == "new":
+            ask(self.app, "Start a memory", [Field("path", "Folder", DEFAULT_FOLDER)], self._set_up)
+        else:
+            about = "No note is changed. A folder without a contexts.json gets one."
+            ask(self.app, "Use my own notes", [Field("path", "Path", hint="~/notes")], self._set_up, about)
+
+    def _set_up(self, values: Values, retry: Retry) -> None:
+        def set_up() -> Vault:
+            if not values["path"].strip():
+                raise MemdeckError("Name a folder.")
+            path: Path = absolute(values["path"].strip(), working_directory())
+            plan = adoption_plan(path) if path.is_file() else init_plan(path)
+            return establish(plan, Caller.new("first-run")).plan.vault
+
+        self._make(set_up, retry)
+
+    def _make(self, make: Callable[[], Vault], retry: Retry | None = None) -> None:
+        self.lane.submit(make, self.dismiss, retry)
+
+    def _complain(self, error: MemdeckError) -> None:
+        self.notify(str(error), severity="error", markup=False)

@@ -1,0 +1,134 @@
+"""A dialog of labelled fields. If the write that it leads to fails, it comes back as it was typed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.screen import ModalScreen
+from textual.suggester import SuggestFromList
+from textual.widgets import Checkbox, Input, Static, TextArea
+
+from memdeck.errors import MemdeckError
+from memdeck.vault.editor import edited_draft
+from memdeck.wording import printable
+from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.screens.base import in_editor
+from memdeck_tui.text import MUTED, plain
+
+Values = dict[str, Any]
+Retry = Callable[[MemdeckError], None]
+
+
+class Field(NamedTuple):
+    name: str
+    label: str
+    value: str | bool = ""
+    hint: str = ""
+    suggestions: Sequence[str] = ()
+    is_long: bool = False
+
+
+class Form(ModalScreen[Values]):
+    BINDINGS = [
+        Binding("escape", "cancel"),
+        Binding(with_russian_twins("ctrl+s"), "save", priority=True),
+        Binding(with_russian_twins("ctrl+o"), "editor", priority=True),
+        Binding("up", "app.focus_previous"),
+        Binding("down", "app.focus_next"),
+    ]
+
+    def __init__(self, title: str, fields: Sequence[Field], about: str = "", error: str = "") -> None:
+        super().__init__()
+        self._title, self._fields, self._about = title, fields, about
+        self._message = Static(plain(error, "$error"), id="message")
+        self._message.display = bool(error)
+        self._has_text_area = any(field.is_long for field in fields)
+        self._holds_work = bool(error)
+        self._warned = False
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="dialog -large" if self._has_text_area else "dialog") as dialog:
+            dialog.border_title = plain(self._title)
+            keys = (
+                [("^s save", "save"), ("^o editor", "editor")]
+                if self._has_text_area
+                else [("enter save", "save")]
+            )
+            hints = (
+                plain(text, f"@click=screen.{action}") for text, action in [*keys, ("esc cancel", "cancel")]
+            )
+            dialog.border_subtitle = plain("tab next · ") + plain(" · ").join(hints)
+            if self._about:
+                yield Static(plain(self._about, MUTED), classes="about")
+            for field in self._fields:
+                if isinstance(field.value, bool):
+                    yield Checkbox(plain(field.label), field.value, id=field.name, compact=True)
+                elif field.is_long:
+                    yield TextArea(printable(field.value), id=field.name, placeholder=plain(field.hint))
+                else:
+                    suggester = SuggestFromList(field.suggestions, case_sensitive=False)
+                    with HorizontalGroup(classes="field"):
+                        yield Static(field.label, classes="label")
+                        yield Input(
+                            printable(field.value),
+                            field.hint,
+                            suggester=suggester,
+                            id=field.name,
+                            compact=True,
+                        )
+            yield self._message
+
+    def _values(self) -> Values:
+        values: Values = {str(widget.id): widget.value for widget in self.query(Input)}
+        values |= {str(widget.id): widget.value for widget in self.query(Checkbox)}
+        return values | {str(widget.id): widget.text for widget in self.query(TextArea)}
+
+    def on_input_submitted(self) -> None:
+        if self._has_text_area:
+            self.query_one(TextArea).focus()
+        else:
+            self.action_save()
+
+    def on_text_area_changed(self) -> None:
+        self._holds_work, self._warned = True, False
+
+    def action_save(self) -> None:
+        self.dismiss(self._values())
+
+    def action_cancel(self) -> None:
+        if self._has_text_area and self._holds_work and not self._warned:
+            self._warned = True
+            self._say("What you typed is not saved. Press Escape again to drop it.")
+        else:
+            self.dismiss()
+
+    def action_editor(self) -> None:
+        def edit() -> None:
+            area = self.query_one(TextArea)
+            with edited_draft(area.text) as text:
+                area.text = printable(text)
+
+        if self._has_text_area and (error := in_editor(self.app, edit)):
+            self._say(str(error))
+
+    def _say(self, message: str) -> None:
+        self._message.update(plain(message, "$warning"))
+        self._message.display = True
+
+
+def ask(
+    app: App[Any],
+    title: str,
+    fields: Sequence[Field],
+    submit: Callable[[Values, Retry], object],
+    about: str = "",
+    error: str = "",
+) -> None:
+    def closed(values: Values | None) -> None:
+        if values is not None:
+            typed = [field._replace(value=values[field.name]) for field in fields]
+            submit(values, lambda failure: ask(app, title, typed, submit, about, str(failure)))
+
+    app.push_screen(Form(title, fields, about, error), closed)

@@ -1,0 +1,251 @@
+"""The main screen: contexts, where you stopped, notes, a preview, and the input line."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Footer
+
+from memdeck.errors import MemdeckError, explaining_os_errors
+from memdeck.vault.active import BACK, remember_as_last
+from memdeck.vault.context import Context
+from memdeck.vault.layout import Tier
+from memdeck_tui.commands import MAIN, bindings_for
+from memdeck_tui.memory import Memory
+from memdeck_tui.screens.main_actions import MainActions
+from memdeck_tui.text import MUTED, plain
+from memdeck_tui.tiers import TABS, tab_of
+from memdeck_tui.widgets.command_line import CommandLine
+from memdeck_tui.widgets.context_panels import ContextList, WhereYouStopped
+from memdeck_tui.widgets.note_list import NoteList
+from memdeck_tui.widgets.preview import Preview
+from memdeck_tui.widgets.row_list import RowList, fixed
+from memdeck_tui.widgets.status_bar import StatusBar
+
+if TYPE_CHECKING:
+    from memdeck.search.results import Results
+    from memdeck.search.topics import Topic
+
+_MOST_HITS = 20
+_PREVIEW_DELAY_SECONDS = 0.12
+
+
+class MainScreen(MainActions):
+    SCREEN = MAIN
+    BINDINGS = bindings_for(MAIN)
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, memory: Memory, context: Context, review: str | None = None) -> None:
+        super().__init__(memory, context)
+        self._review = review
+        self._previous: str | None = None
+        self._tier = Tier.SHORT_TERM
+        self._words = ""
+        self._results: Results | None = None
+        self._with_archive = False
+        self._wanted: Path | None = None
+        self.previews_due = 0
+        self._status, self._contexts, self._stopped = StatusBar(memory), ContextList(), WhereYouStopped()
+        self.notes, self.preview, self.line = NoteList(), Preview(memory), CommandLine(memory)
+
+    def compose(self) -> ComposeResult:
+        yield self._status
+        with Horizontal(id="body"):
+            yield self._contexts
+            with Vertical():
+                yield self._stopped
+                yield Horizontal(self.notes, self.preview)
+        yield self.line
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.memory.reread.subscribe(self, lambda _: self._show_context(keep_place=True))
+        self.memory.reindexed.subscribe(self, lambda _: self._search(keep_place=True))
+        self.memory.progressed.subscribe(self, lambda _: self._search_again_if_more_is_indexed())
+        self._show_context()
+        self.call_after_refresh(self.memory.start)
+        if self._review is not None:
+            self.action_review(self._review)
+
+    @property
+    def note(self) -> Path | None:
+        value = self.notes.rows.value
+        return Path(value) if isinstance(value, str) else None
+
+    def _show_context(self, *, keep_place: bool = False) -> None:
+        vault, shelves = self.memory.vault, self.memory.shelves
+        self.context = vault.named(self.context.name) or vault.contexts[0]
+        self._status.show(self.context.name)
+        self._contexts.show_contexts(self.memory, self.context)
+        self._stopped.show_context(vault, self.context)
+        if not self._words:
+            shelf = shelves.shelf(self.context.name, self._tier) if shelves else None
+            self.notes.show_shelf(shelf, self._tier, self._wanted, keep_place=keep_place)
+            if self.note == self._wanted or not keep_place:
+                self._wanted = None
+
+    def reveal(self, path: Path, context: str) -> None:
+        """Shows a note in its list, now or as soon as the vault has been read again."""
+        self.line.input.value = self._words = ""
+        self.remove_class("-searching")
+        if context != self.context.name:
+            self.action_w(context)
+        self._tier, self._wanted = tab_of(self.memory.vault.place(path).tier), path
+        self._show_context(keep_place=True)
+
+    @on(CommandLine.Searched)
+    def _typed(self, event: CommandLine.Searched) -> None:
+        words = event.words if event.words.strip() else ""
+        if event.submitted:
+            self.notes.rows.focus()
+        if words != self._words:
+            self._words, self._results = words, None
+            self.set_class(bool(words), "-searching")
+            self._search() if words else self._show_context()
+
+    def _search(self, *, keep_place: bool = False) -> None:
+        words, index, archive, active = self._words, self.memory.index, self._with_archive, self.context.name
+        if not words or index is None:
+            return
+
+        def search() -> "Results":
+            from memdeck.search.scope import Filters
+            from memdeck.search.search import search
+
+            return search(
+                index, words, Filters(archive=archive), limit=_MOST_HITS, active=active, typing=True
+            )
+
+        def show(results: "Results") -> None:
+            if words == self._words:
+                is_same_search = keep_place and self._results is not None and self._results.total > 0
+                self._results = results
+                self.notes.show_results(results, archive=archive, keep_place=is_same_search)
+                self.memory.warn([] if results.unindexed else results.notices)
+
+        self.memory.lane("search").submit(search, show)
+
+    def _search_again_if_more_is_indexed(self) -> None:
+        index, results = self.memory.index, self._results
+        if index and (results is None or results.unindexed != len(index.snapshot.missing)):
+            self._search(keep_place=True)
+
+    @on(RowList.Highlighted, "#notes")
+    def _highlighted(self) -> None:
+        def show() -> None:
+            self.previews_due -= 1
+            if not self.previews_due:
+                self._show_preview()
+
+        self.previews_due += 1
+        if self._words and self.line.input.has_focus:  # typing comes before laying out a note
+            self.set_timer(_PREVIEW_DELAY_SECONDS, show)
+        else:
+            show()
+
+    def _show_preview(self) -> None:
+        results, value = self._results if self._words else None, self.notes.rows.value
+        if note := self.note:
+            line = next((hit.snippet.line for hit in results.hits if hit.path == value), 0) if results else 0
+            self.preview.show_note(note, results.corrected or results.query if results else "", line)
+        elif value:
+            self._show_topic(value)
+        else:
+            self.preview.show_text("", "")
+
+    def _show_topic(self, topic: "Topic") -> None:
+        label = self.memory.vault.label
+        rows = "\n".join(f"- {row}" for row in topic.cross_links)
+        text = f"**Keywords:** {', '.join(topic.keywords)}" + (f"\n\n## Cross-links\n{rows}" if rows else "")
+        links = [
+            fixed(p, plain("→ ", "$primary") + plain(label(p), "" if p.exists() else "strike"))
+            for p in topic.paths
+        ]
+        links += [
+            fixed(n, plain("◆ ", "$secondary") + plain(n), plain("related", MUTED)) for n in topic.related
+        ]
+        self.preview.show_text(topic.name, text, links)
+
+    @on(Preview.Followed)
+    def _follow(self, event: Preview.Followed) -> None:
+        shelves, target = self.memory.shelves, event.target
+        if isinstance(target, str):
+            self.action_search(target + " ")
+        elif shelves:
+            catalog = shelves.overview.catalog
+            inside = (path for path in sorted(catalog.listing.notes) if Path(path).is_relative_to(target))
+            if entry := catalog.entry(target) or catalog.entry(next(inside, "")):
+                self.reveal(Path(entry.path), entry.context)
+                self.notes.rows.focus()
+            else:
+                self.memory.complain(MemdeckError(f"{self.memory.vault.label(target)} holds no note."))
+
+    @on(CommandLine.Stepped)
+    def _stepped(self, event: CommandLine.Stepped) -> None:
+        self.notes.rows.action_step(event.rows)
+
+    @on(CommandLine.Commanded)
+    def _commanded(self, event: CommandLine.Commanded) -> None:
+        self.run_command(event.command, event.argument)
+
+    @on(RowList.Chosen, "#contexts")
+    def _context_chosen(self, event: RowList.Chosen) -> None:
+        self.action_w(event.value)
+        self.notes.rows.focus()
+
+    @on(RowList.Chosen, "#notes")
+    def _note_chosen(self) -> None:
+        (self.preview.page if self.note else self.preview.links).focus()
+
+    def action_w(self, name: str = "") -> None:
+        if not name:
+            self.line.start("/w ")
+            return
+        try:
+            if name == BACK and self._previous is None:
+                raise MemdeckError("There is no earlier context to go back to.")
+            context = self.memory.vault.context(self._previous or "" if name == BACK else name)
+            with explaining_os_errors():
+                remember_as_last(self.memory.vault, context)
+        except MemdeckError as error:
+            self.memory.complain(error)
+            return
+        if context != self.context:
+            self._previous, self.context, self._tier = self.context.name, context, Tier.SHORT_TERM
+        self.line.input.value = ""
+        self._show_context()
+
+    def action_command(self) -> None:
+        self.line.start("/")
+
+    def action_search(self, words: str = "") -> None:
+        self.line.start(words or self._words)
+
+    def action_search_archive(self) -> None:
+        self._with_archive = not self._with_archive
+        self.notify(f"Searches {'include' if self._with_archive else 'leave out'} the archive.", timeout=2)
+        self._search()
+
+    def action_links(self) -> None:
+        if self.preview.links.display:
+            self.preview.links.focus()
+
+    def action_show_tier(self, tier: str) -> None:
+        if not self._words:
+            self._tier = Tier(tier)
+            self._show_context()
+
+    def action_next_tier(self, step: int = 1) -> None:
+        tiers = list(TABS)
+        self.action_show_tier(tiers[(tiers.index(self._tier) + step) % len(tiers)])
+
+    def action_previous_tier(self) -> None:
+        self.action_next_tier(-1)
+
+    def action_back(self) -> None:
+        if self.notes.rows.has_focus and self._words:
+            self.line.input.value = ""
+        else:
+            self.set_focus(self.notes.rows)

@@ -1,0 +1,57 @@
+"""One reading of the vault, sorted the way the screens show it. It is built off the app's thread."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from memdeck.changes.sync import Unsynced, unsynced
+from memdeck.notes.activities import ActivityIndex, listed_paths, read_activities
+from memdeck.notes.catalog import Entry
+from memdeck.review.health import Health
+from memdeck.review.overview import Overview
+from memdeck.vault.layout import Tier
+from memdeck.vault.vault import Vault
+from memdeck_tui.tiers import tab_of
+
+
+class Listed(NamedTuple):
+    entry: Entry
+    day: date
+    waiting: bool
+
+
+@dataclass
+class Shelves:
+    vault: Vault
+    overview: Overview
+    health: Health
+    unsynced: Unsynced
+    activities: ActivityIndex
+    activities_of: dict[str, list[str]]
+    """The names of the activities that list each file or folder."""
+    notes: dict[tuple[str, Tier], list[Listed]]
+    warnings: list[str]
+
+    @classmethod
+    def load(cls, vault: Vault) -> "Shelves":
+        overview = Overview.load(vault)
+        waiting = {item.entry.path for item in overview.queue}
+        notes: dict[tuple[str, Tier], list[Listed]] = defaultdict(list)
+        for entry in overview.catalog.entries():
+            listed = Listed(entry, overview.ages.of(entry), entry.path in waiting)
+            notes[entry.context, tab_of(entry.tier)].append(listed)
+        for shelf in notes.values():
+            shelf.sort(key=lambda listed: (-listed.day.toordinal(), listed.entry.title))
+        activities = read_activities(vault)
+        activities_of = defaultdict(list)
+        for activity in activities.activities:
+            for path in listed_paths(vault, activity, overview.catalog.listing.notes):
+                activities_of[str(path)].append(activity.name)
+        warnings = [*overview.warnings, *([activities.problem.describe(vault)] if activities.problem else [])]
+        return cls(
+            vault, overview, overview.health, unsynced(vault), activities, activities_of, notes, warnings
+        )
+
+    def shelf(self, context: str, tier: Tier) -> list[Listed]:
+        return self.notes.get((context, tier), [])

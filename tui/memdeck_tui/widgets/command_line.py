@@ -1,0 +1,145 @@
+"""The one input line: plain words search, and a slash starts a command."""
+
+from dataclasses import dataclass
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.message import Message
+from textual.widgets import Input, Static
+
+from memdeck.wording import in_other_layout, printable
+from memdeck_tui.commands import MAIN, Command, commands_of
+from memdeck_tui.memory import Memory
+from memdeck_tui.widgets.filter_list import Choice, as_items, narrowed
+from memdeck_tui.widgets.row_list import RowList
+
+_TYPED = [command for command in commands_of(MAIN) if command.name not in ("command", "back")]
+
+
+class CommandLine(VerticalGroup):
+    BINDINGS = [
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("tab", "complete", "Complete"),
+    ]
+
+    @dataclass
+    class Searched(Message):
+        words: str
+        submitted: bool = False
+
+    @dataclass
+    class Commanded(Message):
+        command: Command
+        argument: str
+
+    @dataclass
+    class Stepped(Message):
+        rows: int
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__()
+        self._memory = memory
+        self.input = Input(
+            placeholder="Type to search, / for a command, Esc for single keys",
+            compact=True,
+            select_on_focus=False,
+        )
+        self._completions = RowList("completions", "-driven", click_chooses=True)
+        self._completions.can_focus = self._completions.display = False
+
+    def compose(self) -> ComposeResult:
+        yield self._completions
+        with HorizontalGroup(id="prompt-line"):
+            yield Static("❯", id="prompt")
+            yield self.input
+
+    @property
+    def is_command(self) -> bool:
+        return self.input.value.startswith("/")
+
+    def start(self, text: str) -> None:
+        self.input.value = text
+        self.input.cursor_position = len(text)
+        self.screen.set_focus(self.input)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        if event.value != self.input.value:
+            return
+        if (visible := printable(event.value)) != event.value:
+            self.input.value = visible
+            return
+        if self._completions.display != self.is_command:
+            self._completions.display = self.is_command
+            self.refresh_bindings()
+        if self.is_command:
+            self._completions.show(as_items(self._choices()), "No match.")
+        self.post_message(self.Searched("" if self.is_command else event.value))
+
+    def on_descendant_blur(self, _: events.DescendantBlur) -> None:
+        if self.is_command and self.app.app_focus and self.screen.focused is not self.input:
+            self.input.value = ""
+
+    def _parts(self) -> tuple[Command | None, str, str]:
+        name, space, argument = self.input.value[1:].partition(" ")
+        names = (name.lower(), in_other_layout(name).lower())
+        return next((command for command in _TYPED if command.name in names), None), space, argument
+
+    def _choices(self) -> list[Choice]:
+        command, space, argument = self._parts()
+        if not space:
+            named = [Choice(f"/{c.name} ", f"{c.name} {c.argument}".strip(), c.help, c.name) for c in _TYPED]
+            return [
+                choice._replace(label=f"/{choice.label}") for choice in narrowed(named, self.input.value[1:])
+            ]
+        if command is None:
+            return []
+        itself = Choice(self.input.value, f"/{command.name} {command.argument}", command.help)
+        if "CONTEXT" not in command.argument or argument.strip() == "-":
+            return [itself]
+        contexts = self._memory.vault.contexts
+        names = [
+            Choice(f"/{command.name} {c.name}", c.name, c.description, " ".join(c.aliases)) for c in contexts
+        ]
+        is_optional = command.argument.startswith("[") and not argument.strip()
+        return [itself, *names] if is_optional else narrowed(names, argument)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "complete" or self.is_command
+
+    def action_complete(self) -> None:
+        if choice := self._completions.value:
+            self.start(choice)
+
+    def action_step(self, rows: int) -> None:
+        if self.is_command:
+            self._completions.action_step(rows)
+        else:
+            self.post_message(self.Stepped(rows))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        if self.is_command:
+            self._run(self._completions.value or event.value)
+        else:
+            self.post_message(self.Searched(event.value, submitted=True))
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        event.stop()
+        self._run(event.value)
+
+    def _run(self, line: str) -> None:
+        self.start(line)
+        command, _, argument = self._parts()
+        if command is None:
+            self.notify(
+                printable(f"There is no command {line.split()[0]}. / lists them."),
+                severity="error",
+                markup=False,
+            )
+        elif argument.strip() or not command.argument[:1].isalpha():
+            self.input.value = ""
+            self.post_message(self.Commanded(command, argument.strip()))

@@ -1,0 +1,63 @@
+"""The health figures against their targets, and twelve weeks as bars."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Digits, Static
+
+from memdeck.review.health import WEEKS, Health
+from memdeck_tui.text import MUTED, lines, plain
+
+_COLOURS = ("$accent", "$success", "$secondary")
+_LEAST_SCALE = 4
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+
+
+class Chart(Widget):
+    def __init__(self, colour: str) -> None:
+        super().__init__(classes="panel")
+        self._colour = colour
+        self.values = [0] * WEEKS
+        self.highest = 1
+
+    def render(self) -> Content:
+        rows, cell = max(self.size.height - 2, 1), max(self.size.width // WEEKS, 1)
+        bar = max(cell - 1, 1)
+        margin = " " * ((self.size.width - cell * WEEKS + 1) // 2)
+        heights = [-(-value * rows * 8 // self.highest) for value in self.values]
+        drawn = [
+            "".join((_EIGHTHS[min(max(height - 8 * row, 0), 8)] * bar).ljust(cell) for height in heights)
+            for row in reversed(range(rows))
+        ]
+        numbers = "".join(
+            (str(v or "·") if len(str(v)) <= bar else "+").center(bar).ljust(cell) for v in self.values
+        )
+        axis = f"{WEEKS} weeks ago".ljust(cell * WEEKS - 4) + "now"
+        return lines(
+            *(plain((margin + line).rstrip(), self._colour) for line in drawn),
+            plain((margin + numbers).rstrip()),
+            plain(margin + axis, MUTED),
+        )
+
+
+class HealthView(Vertical):
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="figures"):
+            for _ in _COLOURS:
+                with Vertical(classes="panel figure"):
+                    yield from (Digits(), Static())
+        with Horizontal(id="charts"):
+            yield from map(Chart, _COLOURS)
+
+    def show(self, health: Health) -> None:
+        for panel, figure in zip(self.query(".figure"), health.figures, strict=True):
+            panel.border_title = figure.label
+            panel.set_class(not figure.healthy, "-off-target")
+            panel.query_one(Digits).update(str(figure.value))
+            verdict = plain(figure.verdict, "$success" if figure.healthy else "$warning")
+            panel.query_one(Static).update(lines(verdict, plain(f"target: {figure.target}", MUTED)))
+        for chart, (label, values) in zip(self.query(Chart), health.series.items(), strict=True):
+            chart.border_title, chart.values = f"{label} · {sum(values):,}", values
+            chart.highest = max(*values, _LEAST_SCALE)
+            chart.refresh()

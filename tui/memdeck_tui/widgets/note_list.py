@@ -1,0 +1,116 @@
+"""The middle of the main screen: a context's notes by tier, or what a search found."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+
+from memdeck.vault.layout import Tier
+from memdeck.wording import count
+from memdeck_tui.text import MUTED, age, lit, plain
+from memdeck_tui.tiers import TABS, TIER_STYLES
+from memdeck_tui.widgets.clickable import Clickable
+from memdeck_tui.widgets.row_list import Item, Row, RowList, fixed
+
+if TYPE_CHECKING:
+    from memdeck.search.results import Hit, Results
+    from memdeck_tui.shelves import Listed
+
+_EMPTY = {
+    Tier.SHORT_TERM: "No short-term notes.\n\n/new adds one.",
+    Tier.LONG_TERM: "Nothing long-term yet.\n\n/review promotes what is worth keeping.",
+    Tier.ARCHIVE: "Nothing is archived.\n\n/review puts away what is done with.",
+    Tier.OTHER: "No project files, such as a state.md.",
+}
+
+
+class _Tabs(Clickable):
+    tier = Tier.SHORT_TERM
+
+    def render(self) -> Content:
+        is_roomy = self.size.width >= len("  ".join(TABS.values()))
+        return Content("  " if is_roomy else " ").join(
+            plain(
+                name if is_roomy else name.removesuffix("-term"),
+                "bold underline $primary" if tier is self.tier else MUTED,
+            ).stylize(f"@click=screen.show_tier('{tier.value}')")
+            for tier, name in TABS.items()
+        )
+
+
+class NoteList(Vertical):
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self._tabs = _Tabs(id="tabs")
+        self.rows = RowList("notes")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._tabs, self.rows)
+
+    def show_shelf(
+        self, notes: "list[Listed] | None", tier: Tier, at: Path | None, *, keep_place: bool
+    ) -> None:
+        self._tabs.tier, self._tabs.display = tier, True
+        self._tabs.refresh()
+        self.border_title = "Notes"
+        waiting = sum(listed.waiting for listed in notes or ())
+        self.border_subtitle = plain("• ", "$accent") + plain(f"{waiting:,} to review") if waiting else ""
+        items = [Item(listed.entry.path, partial(_note_row, listed)) for listed in notes or ()]
+        empty = "Reading the notes…" if notes is None else _EMPTY[tier]
+        self.rows.show(items, empty, at=at and str(at), keep_place=keep_place)
+
+    def show_results(self, results: "Results", *, archive: bool, keep_place: bool) -> None:
+        from memdeck.search.report import advice
+
+        self._tabs.display = False
+        shown = f"{len(results.hits)} of " if results.total > len(results.hits) else ""
+        self.border_title = plain(shown + count(results.total, "note") if results.total else "No match")
+        self.border_subtitle = plain(
+            f"{results.unindexed:,} not indexed yet"
+            if results.unindexed
+            else "with the archive"
+            if archive
+            else ""
+        )
+        items = (
+            [fixed(None, plain(f"Showing “{results.corrected}”", "$warning"))] if results.corrected else []
+        )
+        items += [fixed(None, plain("Activities", "bold $secondary"))] if results.activities else []
+        items += [fixed(topic, plain("◆ ", "$secondary") + plain(topic.name)) for topic in results.activities]
+        for context, hits in results.by_context().items():
+            items.append(fixed(None, plain(context, "bold $primary")))
+            items += [Item(hit.path, partial(_hit_row, hit), 2) for hit in hits]
+        tips = advice(results, "Ctrl+T includes it")
+        if items and not results.total:
+            items += [fixed(None, plain(tip, MUTED)) for tip in tips]
+        best = results.hits[0].path if results.hits and not keep_place else None
+        self.rows.show(
+            items,
+            "\n\n".join([f"No note has “{results.query.strip()}”.", *tips]),
+            at=best,
+            keep_place=keep_place,
+        )
+
+
+def _note_row(listed: "Listed", _width: int) -> Row:
+    mark = (
+        plain("! ", "$error") if listed.entry.problem else plain("• " if listed.waiting else "  ", "$accent")
+    )
+    return Row(mark + plain(listed.entry.title), plain(age(listed.day), MUTED))
+
+
+def _hit_row(hit: "Hit", width: int) -> Row:
+    text, highlights = hit.snippet.text, hit.snippet.highlights
+    snippet = lit(text, highlights, MUTED)
+    if highlights and highlights[0][1] > width - 6:  # slide the first match into view
+        start = (
+            text.find(" ", max(highlights[0][0] - width // 3, 0), highlights[0][0]) + 1 or highlights[0][0]
+        )
+        snippet = plain("…", MUTED) + snippet[start:]
+    tier = plain(hit.tier.label.removesuffix("-term"), TIER_STYLES.get(hit.tier, MUTED))
+    return Row(
+        plain(f" {hit.title}", "bold"), tier + plain(f" {age(hit.date):>5}", MUTED), [plain(" ") + snippet]
+    )

@@ -1,0 +1,154 @@
+"""A list that draws only what is on screen, so that ten thousand notes cost no more than ten."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+from textual import events
+from textual.binding import Binding
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from memdeck_tui.text import MUTED, plain
+
+
+class Row(NamedTuple):
+    left: Content
+    right: Content = Content()
+    below: Sequence[Content] = ()
+
+
+class Item(NamedTuple):
+    value: Any
+    """None for a heading, which the cursor skips."""
+    draw: Callable[[int], Row]
+    """Gets the width."""
+    height: int = 1
+
+
+def fixed(value: Any, left: Content, right: Content | None = None, below: Sequence[Content] = ()) -> Item:
+    return Item(value, lambda _: Row(left, right or Content(), below), 1 + len(below))
+
+
+class RowList(ScrollView, can_focus=True):
+    COMPONENT_CLASSES = {"row-list--cursor"}
+    DEFAULT_CSS = """
+    RowList {
+        overflow-x: hidden;
+        scrollbar-size-vertical: 1;
+        text-wrap: nowrap;
+        text-overflow: ellipsis;
+        & > .row-list--cursor { background: $panel; }
+        &:focus > .row-list--cursor, &.-driven > .row-list--cursor { background: $block-cursor-background; }
+    }
+    """
+    BINDINGS = [
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("pageup", "step(-10)", show=False),
+        Binding("pagedown", "step(10)", show=False),
+        Binding("home", "step(-1000000)", show=False),
+        Binding("end", "step(1000000)", show=False),
+        Binding("enter", "choose", show=False),
+    ]
+
+    @dataclass
+    class _Event(Message):
+        rows: "RowList"
+        value: Any
+
+        @property
+        def control(self) -> "RowList":
+            return self.rows
+
+    class Highlighted(_Event):
+        pass
+
+    class Chosen(_Event):
+        pass
+
+    def __init__(self, id: str | None = None, classes: str = "", *, click_chooses: bool = False) -> None:
+        super().__init__(id=id, classes=classes)
+        self._click_chooses = click_chooses
+        self.items: Sequence[Item] = []
+        self._tops = [0]
+        self._stops: list[int] = []
+        self._stop = 0
+        self._empty = ""
+
+    @property
+    def value(self) -> Any:
+        return self.items[self._stops[self._stop]].value if self._stops else None
+
+    def show(
+        self, items: Sequence[Item], empty: str = "", *, at: Any = None, keep_place: bool = False
+    ) -> None:
+        """The cursor goes to the value `at`; else it stays with its value or position, if asked to."""
+        wanted = at if at is not None else self.value if keep_place else None
+        self.items, self._empty = items, empty
+        self._tops = [0, *accumulate(item.height for item in items)]
+        self._stops = [number for number, item in enumerate(items) if item.value is not None]
+        self.virtual_size = Size(0, self._tops[-1])
+        found = (stop for stop, number in enumerate(self._stops) if items[number].value == wanted)
+        self._move_to(next(found, self._stop if keep_place else 0))
+
+    def action_step(self, rows: int) -> None:
+        self._move_to(self._stop + rows)
+
+    def action_choose(self) -> None:
+        if self._stops:
+            self.post_message(self.Chosen(self, self.value))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            number = bisect_right(self._tops, offset.y + self.scroll_offset.y) - 1
+            if number in self._stops:
+                self._move_to(self._stops.index(number))
+                if self._click_chooses or event.chain > 1:
+                    self.action_choose()
+
+    def on_resize(self) -> None:
+        self._reveal()
+
+    def _move_to(self, stop: int) -> None:
+        self._stop = max(0, min(stop, len(self._stops) - 1))
+        self._reveal()
+        self.refresh()
+        self.post_message(self.Highlighted(self, self.value))
+
+    def _reveal(self) -> None:
+        number = self._stops[self._stop] if self._stops else 0
+        top = self._tops[number] if self._stop else 0
+        bottom = self._tops[min(number + 1, len(self.items))]
+        self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True, force=True)
+
+    def render_line(self, y: int) -> Strip:
+        width, style = self.scrollable_content_region.width, self.visual_style
+        y += self.scroll_offset.y
+        number = bisect_right(self._tops, y) - 1
+        line = Content()
+        if not self.items:
+            wrapped = [
+                part for text in self._empty.split("\n") for part in wrap(text, max(width - 2, 1)) or [""]
+            ]
+            line = plain(f" {wrapped[y]}", MUTED) if y < len(wrapped) else line
+        elif number < len(self.items):
+            row, below = self.items[number].draw(width - 2), y - self._tops[number]
+            is_current = bool(self._stops) and number == self._stops[self._stop]
+            is_current &= self.has_focus or not self.has_class("-quiet")
+            left, right = (row.below[below - 1], Content()) if below else row[:2]
+            room = width - 2 - (right.cell_length + 1 if right else 0)
+            left = left.truncate(max(room, 1), ellipsis=True, pad=True)
+            line = Content.assemble(
+                plain("▌" if is_current else " ", "$primary"), left, " " if right else "", right
+            )
+            style = self.get_visual_style("row-list--cursor") if is_current else style
+        strips = Visual.to_strips(self, line, width, 1, style, apply_selection=False)
+        return (strips[0] if strips else Strip([])).adjust_cell_length(width, style.rich_style)

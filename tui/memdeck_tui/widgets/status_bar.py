@@ -1,0 +1,59 @@
+"""The top line: where you are, and what needs attention."""
+
+from textual.content import Content
+from textual.widget import Widget
+
+from memdeck_tui.memory import Memory
+from memdeck_tui.text import MUTED, dotted, plain
+
+_BAR_CELLS = 10
+
+
+class StatusBar(Widget):
+    def __init__(self, memory: Memory, place: str = "") -> None:
+        super().__init__()
+        self._memory, self._place = memory, place
+
+    def on_mount(self) -> None:
+        for signal in (self._memory.reread, self._memory.progressed):
+            signal.subscribe(self, lambda _: self.refresh())
+
+    def show(self, place: str) -> None:
+        self._place = place
+        self.refresh()
+
+    def render(self) -> Content:
+        left = dotted(plain("memdeck", "bold $primary"), plain(self._place, "bold"))
+        figures = self._figures()
+        while len(figures) > 1 and left.cell_length + dotted(*figures).cell_length >= self.size.width:
+            del figures[0]
+        right = dotted(*figures)
+        return left.truncate(max(self.size.width - right.cell_length, 1), ellipsis=True, pad=True) + right
+
+    def _figures(self) -> list[Content]:
+        """The least urgent first."""
+        figures = []
+        if shelves := self._memory.shelves:
+            from memdeck.review.health import SHORT_TERM_TARGET
+
+            health = shelves.health
+            load = health.figures[0]
+            figures.append(
+                plain(
+                    f"short-term {load.value:,}/{SHORT_TERM_TARGET[1]}", MUTED if load.healthy else "$warning"
+                )
+            )
+            if health.is_due:
+                figures.append(plain("review due", "bold $warning"))
+            elif health.waiting:
+                figures.append(plain(f"{health.waiting:,} to review", MUTED))
+            figures += [
+                plain(f"{n:,} {what}", "$secondary") for what, n in shelves.unsynced._asdict().items() if n
+            ]
+        if progress := self._memory.progress:
+            filled = _BAR_CELLS * progress.done // max(progress.total, 1)
+            bar = plain("━" * filled, "$primary") + plain("━" * (_BAR_CELLS - filled), "$border-blurred")
+            figures.append(
+                plain("indexing ", MUTED) + bar + plain(f" {progress.done / max(progress.total, 1):.0%}")
+            )
+        return figures
