@@ -23,7 +23,7 @@ def test_init_makes_a_vault_in_git_and_a_second_run_changes_nothing():
 
 
 def test_a_dry_run_makes_and_records_nothing():
-    assert "create contexts.json" in memdeck("init", "notes", "--dry-run").stdout
+    assert "\n  contexts.json\n" in memdeck("init", "notes", "--dry-run").stdout
     assert not Path("notes").exists()
     assert machine.read_settings() == {}
 

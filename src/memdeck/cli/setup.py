@@ -44,21 +44,36 @@ def demo(run: Invocation, folder: str | None, no_tui: bool) -> None:
 def init(run: Invocation, folder: str | None) -> None:
     """Make a vault, or take up an existing one.
 
-    DIR is ~/memory by default. With --config FILE, an existing contexts.json becomes the default.
+    DIR is ~/memory by default. An empty one gets a few questions, unless --yes is given; one with notes
+    gets only a contexts.json. With --config FILE, an existing contexts.json becomes the default.
     """
-    from memdeck.setup.init import DEFAULT_FOLDER, adoption_plan, establish, init_plan
+    from memdeck.setup.init import (
+        DEFAULT_FOLDER,
+        adoption_plan,
+        contents,
+        establish,
+        init_plan,
+        is_empty,
+        preview,
+    )
 
     if run.config and folder:
         raise click.UsageError("Give DIR or --config, not both.")
     former = machine.read_settings().get("config")
+    may_ask = is_interactive() and not run.yes
     if run.config:
         plan = adoption_plan(absolute(run.config, working_directory()))
     else:
-        plan = init_plan(absolute(folder or DEFAULT_FOLDER, working_directory()), run.reason)
-    if plan.steps and is_interactive() and not (run.yes or run.dry_run):
-        files = ", ".join(plan.vault.label(step.paths[0]) for step in plan.steps)
-        question = f"This writes {files} in {with_tilde(plan.vault.root)}. Go ahead?"
-        click.confirm(printable(question), default=True, abort=True, err=True)
+        root = absolute(folder or DEFAULT_FOLDER, working_directory())
+        plan = init_plan(root, run.reason, _interview() if may_ask and is_empty(root) else None)
+    if plan.steps and run.dry_run and not run.as_json:
+        say("\n".join(["Nothing was changed.", *contents(plan.vault), *preview(plan)]))
+        warn(plan.notices)
+        return
+    if plan.steps and may_ask and not run.dry_run:
+        click.echo(printable("\n".join([*contents(plan.vault), *preview(plan)])), err=True)
+        click.confirm("Go ahead?", default=True, abort=True, err=True)
+        del plan.report[1:]  # the contexts have just been shown
     run.report(establish(plan, run.caller, dry_run=run.dry_run))
     if run.dry_run:
         return
@@ -68,6 +83,18 @@ def init(run: Invocation, folder: str | None) -> None:
         warn([f"$MEMDECK_CONFIG names another {CONFIG_NAME}, and wins while it is set."])
     if not plan.vault.configured:
         warn(["Next: `memdeck context add NAME --directory DIR`, or `memdeck`."])
+
+
+def _interview() -> dict[str, str]:
+    from memdeck.setup.wizard import ADVICE, QUESTIONS
+
+    warn([ADVICE])
+    return {
+        question.key: click.prompt(
+            f"{question.text} (like: {question.example})", "", show_default=False, err=True
+        )
+        for question in QUESTIONS
+    }
 
 
 @command("shell-init", reports=False)

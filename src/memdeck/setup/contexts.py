@@ -10,13 +10,14 @@ from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
-from memdeck.notes.names import folded, safe_name
+from memdeck.notes.names import folded, name_for, safe_name
 from memdeck.review.decisions import log_moves
 from memdeck.setup.json_edit import value_at, with_key_renamed, with_value, without_member
+from memdeck.setup.new_project import start_project, usual_project
 from memdeck.vault.active import remember_rename
 from memdeck.vault.config import parse_vault
 from memdeck.vault.context import SHARED, Context
-from memdeck.vault.layout import Tier
+from memdeck.vault.layout import Archiving, Tier
 from memdeck.vault.paths import real
 from memdeck.vault.vault import Vault
 from memdeck.wording import with_tilde
@@ -32,13 +33,23 @@ def add_context(
     aliases: Sequence[str] = (),
     reason: str = "",
 ) -> Plan:
-    """A tier left out of `folders` gets a folder named after the context; None means the shared one."""
+    """A tier left out of `folders` gets the layout's usual folder; None means the shared one."""
     plan, text, vault = _start(vault, f"add context {name}", reason or "new context")
     for new_name in (name, *aliases):
         _check_name(vault, new_name)
     memory = {}
-    for tier in (Tier.SHORT_TERM, Tier.LONG_TERM):
-        folder = (folders or {}).get(tier, _usual_folder(vault.folder_for(vault.shared, tier), name))
+    project = usual_project(vault, name) if vault.layout.keeps_memory_in_projects else None
+    tiers, shared = (Tier.SHORT_TERM, Tier.LONG_TERM), vault.context(SHARED)
+    usual: dict[Tier, Path | None] = (
+        {Tier.PROJECT: project}
+        if project
+        else {tier: _usual_folder(vault.folder_for(shared, tier), name) for tier in tiers}
+    )
+    if project and vault.place(project / "_").tier not in (Tier.PROJECT, Tier.OTHER, Tier.LONG_TERM):
+        raise MemdeckError(
+            f"{vault.label(project)} is part of the vault's own layout.", "Choose another name."
+        )
+    for tier, folder in {**usual, **(folders or {})}.items():
         _check_unowned(vault, folder)
         memory[tier.value] = folder and _as_written(vault, text, folder)
     entry: dict[str, Any] = {
@@ -50,11 +61,13 @@ def add_context(
     added = _finish(plan, with_value(text, ["contexts", name], entry | {"memory": memory})).context(name)
     plan.context = name
     plan.folders_to_make = [
-        f for f in (added.short_term, added.long_term) if f and f.is_relative_to(vault.root)
+        f for f in (added.short_term, added.long_term) if f and f.is_relative_to(vault.root) and not project
     ]
     plan.report.append(
         f"Added {name}; its notes go to {vault.label(vault.folder_for(added, Tier.SHORT_TERM))}"
     )
+    if project:
+        start_project(plan, project, name, description)
     if directory and not directory.is_dir():
         plan.notices.append(f"{with_tilde(directory)} does not exist yet.")
     return plan
@@ -80,10 +93,13 @@ def rename_context(vault: Vault, typed: str, name: str, reason: str = "") -> Pla
     plan.context, plan.action = name, f"rename context {context.name} to {name}"
     plan.report.append(f"Renamed {context.name} to {name}")
     trail = ["contexts", context.name]
-    for key in ("short_term", "long_term", "project"):
+    in_project = vault.layout.keeps_memory_in_projects
+    for key in ("project",) if in_project else ("short_term", "long_term", "project"):
         folder, written = getattr(context, key), value_at(text, [*trail, "memory", key])
-        if folder and (not written or _may_follow(vault, context, folder)):
-            moved = _follow(plan, folder, name, exactly=not written)
+        if in_project and folder and not written:  # said outright, so that it need not follow the name
+            text = with_value(text, [*trail, "memory", key], written := _as_written(vault, text, folder))
+        if folder and (not written or (isinstance(written, str) and _may_follow(vault, context, folder))):
+            moved = _follow(plan, folder, name_for(vault.layout, name), exactly=not written)
             if written:
                 text = with_value(text, [*trail, "memory", key], _respelled(written, folder, moved))
     for folder in _archive_folders(vault, context):
@@ -121,11 +137,13 @@ def _may_follow(vault: Vault, context: Context, folder: Path) -> bool:
         if f
     ]
     is_own = not any(other.is_relative_to(folder) for other in others)
-    is_plain = (
-        folder.is_relative_to(vault.root) and not folder.is_symlink() and not (folder / ".git").exists()
-    )
+    layout = vault.layout
+    holds_code = (folder / ".git").exists() or (layout.code and (folder / layout.code).exists())
+    is_plain = vault.root in folder.parents and not (folder.is_symlink() or holds_code or context.has_card)
     nested = [f for f in context.memory_folders if f.is_relative_to(folder) or folder.is_relative_to(f)]
-    return is_own and is_plain and len(nested) == 1 and folded(folder.name) == folded(context.name)
+    implied = [folder / name for name in (*layout.own_short_term, *layout.own_long_term)]
+    is_alone = len([f for f in nested if f not in implied]) == 1
+    return is_own and is_plain and is_alone and folded(folder.name) == folded(name_for(layout, context.name))
 
 
 def _follow(plan: Plan, folder: Path, name: str, *, exactly: bool) -> Path:
@@ -142,6 +160,8 @@ def _follow(plan: Plan, folder: Path, name: str, *, exactly: bool) -> Path:
 
 
 def _archive_folders(vault: Vault, context: Context) -> list[Path]:
+    if vault.layout.archiving is not Archiving.BY_MONTH:
+        return []
     archives = [place.folder for place in vault.places.values() if place.tier is Tier.ARCHIVE]
     patterns = ("*/*/*", f"*/*/{vault.layout.discarded}/*")
     found = (folder for archive in archives for pattern in patterns for folder in archive.glob(pattern))
@@ -188,7 +208,7 @@ def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> N
 def _check_unowned(vault: Vault, folder: Path | None) -> None:
     """A folder has one owner, so a second context's notes there would count as the first's."""
     for context in vault.configured:
-        if folder and folder in context.memory_folders:
+        if folder and folder in (*context.memory_folders, context.project):
             raise MemdeckError(
                 f"{vault.label(folder)} belongs to {context.name}.",
                 "Name another folder with --short-term or --long-term, or `null` for the shared one.",

@@ -3,48 +3,83 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from memdeck.changes.apply import Outcome, apply
 from memdeck.changes.git import Repository, git_is_installed
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
-from memdeck.notes.names import safe_name
+from memdeck.setup.recognise import recognise
+from memdeck.setup.survey import Findings
+from memdeck.setup.wizard import Answers, contexts_from, profile_text
 from memdeck.vault import machine
 from memdeck.vault.bundled import template_folder
 from memdeck.vault.caller import Caller
 from memdeck.vault.config import load_vault, parse_vault
-from memdeck.vault.context import SHARED
-from memdeck.vault.layout import CONFIG_NAME, TIERS
+from memdeck.vault.layout import CONFIG_NAME, TIERS, Tier
 from memdeck.vault.text import read_text
+from memdeck.vault.vault import Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import with_tilde
 
 DEFAULT_FOLDER = "~/memory"
 
 
-def init_plan(folder: Path, reason: str = "") -> Plan:
+def init_plan(folder: Path, reason: str = "", answers: Answers | None = None) -> Plan:
     """A folder with files gets only a config; one that has a config gets nothing."""
     config = folder / CONFIG_NAME
     if config.exists():
         return adoption_plan(config)
     if folder.exists() and not folder.is_dir():
         raise MemdeckError(f"{with_tilde(folder)} is a file.", "Name a folder, or use `init --config FILE`.")
-    is_empty = not folder.exists() or all(map(is_skipped_name, os.listdir(folder)))
-    contexts = _contexts_in(folder)
-    text = json.dumps({"root": ".", "contexts": contexts}, indent=2, ensure_ascii=False) + "\n"
-    plan = Plan(parse_vault(config, text), "start the memory", reason=reason or "a new vault", result=config)
+    is_new = is_empty(folder)
+    found = Findings(TIERS, contexts_from(answers or {})) if is_new else recognise(folder)
+    text = json.dumps(found.as_config(), indent=2, ensure_ascii=False) + "\n"
+    vault = parse_vault(config, text)
+    plan = Plan(vault, "start the memory", reason=reason or "a new vault", result=config)
     plan.create(config, text)
-    if is_empty:
+    plan.notices += found.notices
+    if is_new:
         add_templates(plan)
-        plan.folders_to_make += plan.vault.shared.memory_folders
+        if profile := profile_text(answers or {}):
+            plan.create(vault.personal / TIERS.profile, profile)
+        tiers = (Tier.SHORT_TERM, Tier.LONG_TERM)
+        plan.folders_to_make += [vault.folder_for(c, tier) for tier in tiers for c in vault.contexts]
         plan.report.append(f"Made a vault in {with_tilde(folder)}")
     else:
-        found = ", ".join(contexts) or "none"
-        plan.report.append(
-            f"Took up {with_tilde(folder)} and wrote only {CONFIG_NAME}; contexts found: {found}"
-        )
+        plan.report.append(f"Took up {with_tilde(folder)} and wrote only {CONFIG_NAME}")
+    plan.report += contents(vault) if vault.configured or not is_new else []
     return plan
+
+
+def is_empty(folder: Path) -> bool:
+    """Whether the wizard's questions apply."""
+    return not folder.exists() or (folder.is_dir() and all(map(is_skipped_name, os.listdir(folder))))
+
+
+def contents(vault: Vault) -> list[str]:
+    """The layout, and each context with where it is kept."""
+    lines = [f"Layout: {vault.layout.name} ({vault.layout.known_as}). Contexts:"]
+    width = max(len(context.name) for context in vault.contexts)
+    for context in vault.contexts:
+        folders = [*context.folders(Tier.SHORT_TERM), *context.folders(Tier.LONG_TERM)]
+        if vault.layout.keeps_memory_in_projects and context.project:
+            folders = [context.project]
+        lines.append(f"  {context.name:{width}}  {', '.join(map(vault.label, folders))}")
+    return lines
+
+
+def preview(plan: Plan) -> list[str]:
+    """Everything that `establish` will make of this plan, and nothing else."""
+    vault = plan.vault
+    files = [vault.label(step.paths[0]) for step in plan.steps]
+    folders = [f"{vault.label(folder)}/" for folder in plan.folders_to_make]
+    repository = [".git/"] if _needs_repository(plan) and git_is_installed() else []
+    made = sorted([*files, *folders, *repository], key=str.casefold)
+    return [f"In {with_tilde(vault.root)}, this makes:", *(f"  {name}" for name in made)]
+
+
+def _needs_repository(plan: Plan) -> bool:
+    return bool(plan.folders_to_make) and not Repository.holding(plan.vault.root)
 
 
 def adoption_plan(config: Path) -> Plan:
@@ -63,7 +98,7 @@ def add_templates(plan: Plan) -> None:
 def establish(plan: Plan, caller: Caller, *, record: bool = True, dry_run: bool = False) -> Outcome:
     """Applies an init plan. A new vault gets a Git repository; the machine remembers the config."""
     vault = plan.vault
-    if not dry_run and plan.folders_to_make and not Repository.holding(vault.root):
+    if not dry_run and _needs_repository(plan):
         if git_is_installed():
             vault.root.mkdir(parents=True, exist_ok=True)
             Repository(vault.root).run("-c", "init.defaultBranch=main", "init", "--quiet")
@@ -75,23 +110,3 @@ def establish(plan: Plan, caller: Caller, *, record: bool = True, dry_run: bool 
     if record and not dry_run:
         machine.update_settings(config=str(vault.config))
     return outcome
-
-
-def _contexts_in(root: Path) -> dict[str, Any]:
-    """A context for each subfolder of short-term, with its namesake in long-term if there is one."""
-
-    def subfolders(tier: str) -> dict[str, str]:
-        found = sorted((root / tier).iterdir()) if (root / tier).is_dir() else []
-        return {f.name.lower(): f.name for f in found if f.is_dir() and not is_skipped_name(f.name)}
-
-    long_term = subfolders(TIERS.long_term)
-    return {
-        name: {
-            "memory": {
-                "short_term": f"{TIERS.short_term}/{spelled}",
-                "long_term": f"{TIERS.long_term}/{long_term.get(name, spelled)}",
-            }
-        }
-        for name, spelled in subfolders(TIERS.short_term).items()
-        if name not in (SHARED, TIERS.daily) and safe_name(name) == name
-    }

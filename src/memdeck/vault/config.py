@@ -11,7 +11,7 @@ from memdeck.errors import MemdeckError
 from memdeck.vault import machine
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import CONFIG_NAME, LAYOUTS, TIERS, Layout
-from memdeck.vault.paths import absolute, real
+from memdeck.vault.paths import absolute, is_note, real
 from memdeck.vault.text import BOM, CONFIG_LIMIT, read_text
 from memdeck.vault.vault import Vault, working_directory
 from memdeck.wording import shorten, with_tilde
@@ -172,6 +172,12 @@ class _Section:
     def section(self, key: str) -> "_Section":
         return _Section(self.config, f"{self.trail}{key}.", self.typed(key, dict, "an object in braces", {}))
 
+    def each(self, key: str) -> list["_Section"]:
+        """A key that may hold a list, as one section for each of its values."""
+        value = self.get(key)
+        items = value if isinstance(value, list) else [value]
+        return [_Section(self.config, self.trail, {key: item}) for item in items]
+
     def path(self, key: str, base: Path, *, written_to: bool = True) -> Path | None:
         written = os.path.expandvars(self.text(key, "a path in quotes, or null"))
         if "\0" in written:
@@ -195,12 +201,19 @@ class _Paths:
         twin = next((above for above in (path, *path.parents) if real(above) == real(self.root)), None)
         return self.root / path.relative_to(twin) if twin else path
 
+    def tier(self, memory: _Section, key: str, usual: list[Path]) -> list[Path]:
+        """`null` is the shared folder; a key that is left out is the layout's custom."""
+        if key not in map(str.casefold, memory.values):
+            return usual
+        return [path for item in memory.each(key) if (path := self.memory(item, key))]
+
 
 def _implied(entries: dict[str, _Section], beside: Path, layout: Layout) -> _Paths:
     """A root that relative paths imply cannot be what they start from: that is the file's own folder."""
     for entry in entries.values():
-        memory = entry.section("memory")
-        for key in ("short_term", "long_term"):
+        tiers = ("short_term", "long_term") if layout is TIERS else ()
+        listed = [(key, item) for key in tiers for item in entry.section("memory").each(key)]
+        for key, memory in listed:
             if path := memory.path(key, beside):
                 is_relative = not memory.text(key).startswith(("~", "$", path.anchor))
                 for folder in (path, *path.parents):
@@ -217,13 +230,24 @@ def _context(name: str, entry: _Section, paths: _Paths, layout: Layout) -> Conte
         )
     memory = entry.section("memory")
     other_name = entry.text("name")
+    usual_project = paths.root / layout.projects / (f"{name}.md" if layout.has_cards else name)
+    project = paths.memory(memory, "project") or usual_project
+    has_card = layout.has_cards and is_note(project)
+    own_short = [project / folder for folder in layout.own_short_term]
+    own_long = [layout.folder_of_card(project)] if has_card else [project / f for f in layout.own_long_term]
+    is_shared = name.casefold() == SHARED
+    short_term = paths.tier(memory, "short_term", [] if is_shared else own_short)
+    long_term = paths.tier(memory, "long_term", [] if is_shared else own_long)
     return Context(
-        name=SHARED if name.casefold() == SHARED else name,
+        name=SHARED if is_shared else name,
         description=entry.text("description"),
         directory=entry.path("directory", paths.base, written_to=False),
-        short_term=paths.memory(memory, "short_term"),
-        long_term=paths.memory(memory, "long_term"),
-        project=paths.memory(memory, "project") or paths.root / layout.projects / name,
+        short_term=next(iter(short_term), None),
+        long_term=next(iter(long_term), None),
+        more_short_term=tuple(short_term[1:]),
+        more_long_term=tuple(long_term[1:]),
+        project=project,
+        has_card=has_card,
         aliases=(*entry.texts("aliases"), *([other_name] if other_name not in ("", name) else [])),
         group=entry.text("group"),
         private=entry.typed("private", bool, "true or false, without quotes", False),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
+from memdeck.vault.layout import Tier
 
 SHARED = "shared"
 
@@ -20,10 +21,23 @@ class Context:
     aliases: tuple[str, ...] = ()
     group: str = ""
     private: bool = False
+    more_short_term: tuple[Path, ...] = ()
+    """Read and reviewed like `short_term`, which is where new notes go."""
+    more_long_term: tuple[Path, ...] = ()
+    has_card: bool = False
+    """`project` is a card's file rather than a folder."""
+
+    def folders(self, tier: Tier) -> list[Path]:
+        listed = {
+            Tier.SHORT_TERM: (self.short_term, *self.more_short_term),
+            Tier.LONG_TERM: (self.long_term, *self.more_long_term),
+            Tier.PROJECT: () if self.has_card else (self.project,),
+        }
+        return [folder for folder in listed.get(tier, ()) if folder]
 
     @property
     def memory_folders(self) -> list[Path]:
-        return [folder for folder in (self.short_term, self.long_term, self.project) if folder]
+        return [*self.folders(Tier.SHORT_TERM), *self.folders(Tier.LONG_TERM), *self.folders(Tier.PROJECT)]
 
     @property
     def names(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 
 class Tier(StrEnum):
@@ -18,9 +19,18 @@ class Tier(StrEnum):
         return self.value.replace("_", "-")
 
 
+class Archiving(StrEnum):
+    BY_MONTH = "by month"
+    BESIDE = "beside the original"
+    IN_PLACE = "closed in place"
+
+
 @dataclass(frozen=True)
 class Layout:
+    """An empty name means that the layout has no such thing or, for a tier, that it is the root itself."""
+
     name: str
+    known_as: str = "short-term and long-term folders"
     short_term: str = "Short-Term-Memory"
     long_term: str = "Long-Term-Memory"
     daily: str = "daily"
@@ -46,8 +56,115 @@ class Layout:
     context_index: str = "INDEX.md"
     agent_files: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
     standing_names: tuple[str, ...] = ("todos", "todo", "index", "_index", "memory-index", "readme")
+    more_short_term: tuple[str, ...] = ()
+    more_long_term: tuple[str, ...] = ()
+    own_short_term: tuple[str, ...] = ()
+    """Folders inside each project. New notes go to the first."""
+    own_long_term: tuple[str, ...] = ()
+    unsearched: tuple[str, ...] = ()
+    archiving: Archiving = Archiving.BY_MONTH
+    latin_names: bool = False
+    marker: str = ""
+    map: str = ""
+    """The file that has a line for each project."""
+    code: str = ""
+    """Inside a project; never read."""
+    read_only: str = ""
+    """At any depth inside long-term; never written."""
+    has_cards: bool = False
+    """Notes follow a strict schema, and a project's state is a card."""
+    card_names: tuple[str, ...] = ()
+    """What a project's card may be called inside a folder of its own."""
+    shelves: tuple[tuple[str, str], ...] = ()
+    """The folder for each type of card."""
+
+    @property
+    def keeps_memory_in_projects(self) -> bool:
+        return bool(self.own_long_term or self.has_cards)
+
+    def folder_of_card(self, card: Path) -> Path:
+        """Where the other cards of this card's project are."""
+        is_inside = card.parent.name != self.projects and card.stem in (card.parent.name, *self.card_names)
+        return card.parent if is_inside else card.with_suffix("")
 
 
 CONFIG_NAME = "contexts.json"
 TIERS = Layout("tiers")
-LAYOUTS = {layout.name: layout for layout in (TIERS,)}
+PROJECTS = Layout(
+    "projects",
+    known_as="a folder for each project",
+    short_term="logs",
+    long_term="specs",
+    projects="",
+    personal="personal-memory",
+    context_index="index.md",
+    own_short_term=("logs", "prompts"),
+    own_long_term=("decisions", "specs"),
+)
+WORKSPACE = Layout(
+    "workspace",
+    known_as="a workspace with a map",
+    short_term="_inbox",
+    long_term="knowledge-base",
+    archive="archive",
+    projects="projects",
+    personal="rules/global",
+    inbox="_meta/candidates",
+    reviews="_meta/reviews",
+    templates="_meta/templates",
+    state_file="memory.md",
+    project_index="README.md",
+    context_index="main.md",
+    standing_names=(*TIERS.standing_names, "main"),
+    own_long_term=("docs",),
+    archiving=Archiving.BESIDE,
+    latin_names=True,
+    map="main.md",
+    code="app",
+    read_only="raw",
+)
+# What is not a card stays under work/: one invalid card on a shelf breaks the library's own search.
+BRAIN = Layout(
+    "brain",
+    known_as="a library of cards",
+    short_term="inbox",
+    long_term="journal",
+    archive="work/memdeck/archive",
+    projects="projects",
+    personal="profile",
+    inbox="work/memdeck/candidates",
+    reviews="work/memdeck/reviews",
+    templates="work/memdeck/templates",
+    profile="owner.md",
+    context_index="brain-index.md",
+    standing_names=(*TIERS.standing_names, "brain-index"),
+    more_short_term=("inferred",),
+    more_long_term=("rules", "links", "projects"),
+    unsearched=("system", "work", "examples"),
+    archiving=Archiving.IN_PLACE,
+    latin_names=True,
+    marker="system/brain-format.json",
+    map="links/brain-index.md",
+    has_cards=True,
+    card_names=("project", "index", "overview"),
+    shelves=(
+        ("rule", "rules"),
+        ("project", "projects"),
+        ("decision", "links/decisions"),
+        ("person", "links/people"),
+        ("entity", "links/entities"),
+        ("link", "links/relations"),
+    ),
+)
+# The person's own top-level names may be anything, so what memdeck adds stays in one folder.
+PLAIN = Layout(
+    "plain",
+    known_as="a plain folder of notes",
+    short_term="Inbox",
+    long_term="",
+    projects="Memory/Projects",
+    personal="Memory/Personal",
+    inbox="Memory/Candidates",
+    reviews="Memory/Reviews",
+)
+LAYOUTS = {layout.name: layout for layout in (TIERS, PROJECTS, WORKSPACE, BRAIN, PLAIN)}

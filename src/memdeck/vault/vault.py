@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from memdeck.errors import MemdeckError
 from memdeck.vault import machine
+from memdeck.vault.card_marks import marks_of
 from memdeck.vault.context import SHARED, Context, find_context
-from memdeck.vault.layout import Layout, Tier
-from memdeck.vault.paths import absolute, real, repository_of
+from memdeck.vault.layout import Archiving, Layout, Tier
+from memdeck.vault.paths import absolute, is_note, real, repository_of
 from memdeck.wording import with_tilde
 
 
@@ -53,6 +54,8 @@ class Vault:
             "Notes that no context owns",
             short_term=self.root / self.layout.short_term,
             long_term=self.root / self.layout.long_term,
+            more_short_term=tuple(self.root / name for name in self.layout.more_short_term),
+            more_long_term=tuple(self.root / name for name in self.layout.more_long_term),
         )
 
     @cached_property
@@ -93,9 +96,29 @@ class Vault:
 
     def folder_for(self, context: Context, tier: Tier) -> Path:
         """Where a write goes: the context's folder or, for a null path, the shared one."""
-        if tier is Tier.SHORT_TERM:
-            return context.short_term or self.root / self.layout.short_term
-        return context.long_term or self.root / self.layout.long_term
+        return self.folders_for(context, tier)[0]
+
+    def folders_for(self, context: Context, tier: Tier) -> list[Path]:
+        """Every folder that may hold the context's short-term notes, or else its long-term ones."""
+        tier = tier if tier is Tier.SHORT_TERM else Tier.LONG_TERM
+        return context.folders(tier) or self._by_name[SHARED].folders(tier) or self.shared.folders(tier)
+
+    def is_read_only(self, path: Path) -> bool:
+        shelf = self.root / self.layout.long_term
+        return path.is_relative_to(shelf) and self.layout.read_only in path.relative_to(shelf).parts
+
+    def card_id(self, path: Path) -> str:
+        return self.label(path).removesuffix(".md")
+
+    @cached_property
+    def code_folders(self) -> set[str]:
+        """Where the layout keeps each project's code, whether or not a context names the project."""
+        if not self.layout.code:
+            return set()
+        projects = self.root / self.layout.projects
+        found = [*projects.glob("*"), *(projects / self.layout.archive).glob("*")]
+        named = [folder for context in self.configured for folder in context.folders(Tier.PROJECT)]
+        return {str(project / self.layout.code) for project in (*found, *named)}
 
     def archive_for(self, path: Path) -> Path:
         """A note is archived within its own repository."""
@@ -108,21 +131,24 @@ class Vault:
     def places(self) -> dict[str, Place]:
         """Every folder with a meaning. Where two name one folder, the later wins."""
         found = [
+            Place(SHARED, Tier.PROJECT, self.root / self.layout.projects),
             Place(SHARED, Tier.OTHER, self.root),
+            *(Place(SHARED, Tier.OTHER, self.root / name, searched=False) for name in self.layout.unsearched),
             Place(SHARED, Tier.OTHER, self.reviews, searched=False),
             Place(SHARED, Tier.OTHER, self.templates, searched=False),
-            Place(SHARED, Tier.PROJECT, self.root / self.layout.projects),
             Place(SHARED, Tier.PERSONAL, self.personal),
             Place(SHARED, Tier.INBOX, self.inbox, searched=False),
             Place(SHARED, Tier.ARCHIVE, self.archive),
         ]
         for context in (self.shared, *reversed(self.configured)):
-            tiers = (Tier.PROJECT, Tier.LONG_TERM, Tier.SHORT_TERM)
-            folders = (context.project, context.long_term, context.short_term)
-            for tier, folder in zip(tiers, folders, strict=True):
-                if folder:
+            for tier in (Tier.PROJECT, Tier.LONG_TERM, Tier.SHORT_TERM):
+                is_common = context is self.shared and tier is not Tier.PROJECT
+                common = self._by_name[SHARED].folders(tier) if is_common else []
+                for folder in common or context.folders(tier):
                     found.append(Place(context.name, tier, folder))
-                    if self._may_be_another_repository(folder):
+                    if self.layout.archiving is Archiving.BESIDE:
+                        found.append(Place(context.name, Tier.ARCHIVE, folder / self.layout.archive))
+                    elif self._may_be_another_repository(folder):
                         found.append(Place(SHARED, Tier.ARCHIVE, self.archive_for(folder)))
         return {str(place.folder): place for place in found}
 
@@ -138,20 +164,46 @@ class Vault:
         """`claimed_by` is the note's own `context:`, which counts where no context owns the folder."""
         folder, _, name = str(path).rpartition(os.sep)
         place = self._folder_places.get(folder) or self._place_of_folder(folder)
+        if self.layout.has_cards and is_note(name):
+            place = self._place_of_card(str(path), place)
+        elif place is self._root_tier and not is_note(name):  # code may lie among these notes
+            place = place._replace(tier=Tier.OTHER)
         if claimed_by and place.context == SHARED and (claimant := self.named(claimed_by)):
             place = place._replace(context=claimant.name)
         if name == self.memory_index.name or name in self.layout.agent_files:
-            return place._replace(searched=place.tier is not Tier.OTHER and place.searched)
+            is_own_file = place.tier is Tier.OTHER or place.folder == self.root
+            return place._replace(searched=place.searched and not is_own_file)
         return place
+
+    @cached_property
+    def _root_tier(self) -> Place | None:
+        """The root's place, where the root itself is a project or the long-term folder."""
+        place = self.places[str(self.root)]
+        return None if place.tier is Tier.OTHER else place
+
+    @cached_property
+    def _card_owners(self) -> dict[str, str]:
+        return {str(context.project): context.name for context in self.configured if context.has_card}
+
+    def _place_of_card(self, path: str, place: Place) -> Place:
+        project, closed = marks_of(path)
+        if path in self._card_owners:
+            place = place._replace(context=self._card_owners[path], tier=Tier.PROJECT)
+        elif project and place.context == SHARED:
+            place = place._replace(context=self._card_owners.get(f"{self.root}{os.sep}{project}.md", SHARED))
+        return place._replace(tier=Tier.ARCHIVE) if closed else place
 
     def _place_of_folder(self, folder: str) -> Place:
         owner = folder
         while owner not in self.places and owner != os.path.dirname(owner):
             owner = os.path.dirname(owner)
         place = self.places.get(owner) or Place(SHARED, Tier.OTHER, Path(folder))
-        if place.tier is Tier.ARCHIVE:
-            below_month = folder[len(owner) :].split(os.sep)[3:]
-            names = [part for part in below_month if part != self.layout.discarded]
+        below = folder[len(owner) :].split(os.sep)
+        if self.layout.archiving is Archiving.BESIDE:
+            if self.layout.archive in below:
+                place = place._replace(tier=Tier.ARCHIVE)
+        elif place.tier is Tier.ARCHIVE:
+            names = [part for part in below[3:] if part != self.layout.discarded]
             if names and (context := self.named(names[0])):
                 place = place._replace(context=context.name)
         self._folder_places[folder] = place
