@@ -54,6 +54,7 @@ def _took_short_path(arguments: list[str]) -> bool:
         return False
     config, context, limit = values.pop("--config", None), values.get("-c"), values.get("-n", "1")
     as_json = "--json" in arguments
+    gc.disable()  # these make many objects and few cycles, and then the process ends
     match words:
         case ["w", name] if values.keys() <= {"--cd-file"}:
             from memdeck.cli.switching import switch_to
@@ -64,12 +65,12 @@ def _took_short_path(arguments: list[str]) -> bool:
 
             print_brief(_vault(config), context, as_json=as_json)
         case ["search", _, *_] if values.keys() <= {"-c", "-n"} and _is_count(limit):
-            gc.disable()  # a search makes many objects and no cycles, and then the process ends
             _import_whoosh_without_http()
             from memdeck.cli.searching import print_search
 
             print_search(_vault(config), words[1:], context, int(values.get("-n", 0)), as_json=as_json)
         case _:
+            gc.enable()
             return False
     gc.freeze()  # spares the collection at exit
     return True

@@ -70,7 +70,7 @@ def _weigh(path: str, note: Note, tags: tuple[str, ...], spellings: set[str]) ->
 
 def _work() -> None:
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(2)  # the TUI comes first, but a busy machine must not starve the build
     index_folder, job = marshal.loads(sys.stdin.buffer.read())
     try:
         # If the parent dies, the next dot fails, and so no worker outlives it for long.
