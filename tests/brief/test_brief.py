@@ -1,5 +1,5 @@
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -52,7 +52,7 @@ def test_the_brief_gives_its_parts_in_order_of_importance(full):
     assert list(parts.items()) == [
         ("Next step", "Дописать главу"),
         ("Blockers", "Жду отзыв"),
-        ("State", f"From {STATE}, changed today.\n### Сейчас\nПишу гайд."),
+        ("State", f"From {STATE}, changed today.\nRevision: 4b84d1f4a303ff7e\n\n### Сейчас\nПишу гайд."),
         ("Instructions", "### Style\nBe brief.\n```sh\n# check\nmake\n```"),
         ("About the person", "I am Ann."),
         ("Project index", "Read the guide first."),
@@ -86,6 +86,7 @@ def test_w_and_brief_report_the_same_and_write_nothing_in_the_vault(full):
         "project": str(full.root / "Projects/coaching"),
         "next_steps": ["Дописать главу"],
         "blockers": ["Жду отзыв"],
+        "owner": None,
         "revision": brief(full).state.revision,
     }
     assert full.files() == before
@@ -151,3 +152,42 @@ def test_a_switch_to_a_directory_that_is_gone_works_and_says_so(plain_home):
     assert "Directory: ~/work/blog (missing)" in done.stdout
     assert "~/work/blog, is missing" in done.stderr
     assert memdeck_json("brief")["context"] == "blog"
+
+
+@pytest.mark.parametrize(
+    ("card", "owner"),
+    [
+        ("id: x\nowner: Ann Lee # since May\n", "Ann Lee"),
+        ('\ufeff---\r\nOwner: "Ann Lee"\r\nsummary: a: b\r\n', "Ann Lee"),
+        ("owner: [Ann, Bo]\n", "Ann, Bo"),
+        ("owner:\n  name: Ann\n", "Ann"),
+        ("owner: null\nentrypoints:\n  owner: owner.md\n", ""),
+    ],
+)
+def test_the_owner_is_shown_when_set(full, card, owner):
+    full.write("Projects/coaching/project.yaml", card)
+    assert re.findall(r"(?m)^Owner: (.*)", brief(full).text) == ([owner] if owner else [])
+
+
+def test_the_rest_of_a_project_is_pointed_to_and_not_quoted(full):
+    for name in ("backlog.md", "logs/index.md", "constitution.md", "specs/api.md"):
+        full.write(f"Projects/coaching/{name}", "Long text.")
+    full.write("Personal/identity/index.md", "# Me\nA coach.\n")
+    full.write("Inbox/a.md", "---\ncontext: coaching\n---\n")
+    full.write("Inbox/b.md", "---\ncontext: blog\n---\n")
+    text = brief(full).text
+    assert section(text, "More in this project").splitlines() == [
+        f"- Projects/coaching/{name}" for name in ("backlog.md", "logs/index.md", "constitution.md", "specs/")
+    ]
+    assert section(text, "About the person") == "I am Ann.\n\nA coach."
+    assert "1 candidate " in section(text, "Due")
+    assert "Long text" not in text
+
+
+def test_a_fresh_checkout_does_not_make_an_old_state_new(home, monkeypatch):
+    home.write(STATE, "## Next\nCall M.\n")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", f"{clock.today() - timedelta(days=21)}T12:00:00")
+    home.commit()
+    assert "changed 3 weeks ago" in brief(home).text
+    home.write(STATE, "## Next\nCall D.\n")
+    assert "changed today" in brief(home).text

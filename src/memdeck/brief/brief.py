@@ -7,21 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from memdeck import clock
+from memdeck.brief import pointers
 from memdeck.brief.budget import Section, clipped, fit
 from memdeck.brief.recent import MOST_LISTED, Recent, recent_notes
 from memdeck.notes.activities import CrossLink, listed_paths, read_activities
-from memdeck.notes.note import is_standing, read_note
-from memdeck.projects.state import State, read_state
+from memdeck.notes.note import read_note
+from memdeck.projects.files import project_file
+from memdeck.projects.owner import read_owner
+from memdeck.projects.state import NO_STATE, State, read_state, state_path
 from memdeck.review.log import read_log
 from memdeck.review.schedule import due_wording
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
-from memdeck.vault.paths import in_any_case, is_note
+from memdeck.vault.paths import in_any_case
+from memdeck.vault.text import UnreadableError
 from memdeck.vault.vault import Vault
 from memdeck.wording import ago, printable, with_tilde
 
 _NEWEST_SHOWN = 5
-_DECISIONS_SHOWN = 5
 _PROFILE_BYTES = 1200
 _LIST_BYTES = 3500
 _CODE_OR_HEADING = re.compile(r"(?m)^(?:(?P<code>```(?s:.*?)(?:```|\Z))|#{1,2} (?P<title>.*)\n*)")
@@ -33,6 +36,12 @@ class Brief:
     state: State | None
     text: str
     notices: list[str]
+    owner: str = ""
+
+    @property
+    def revision(self) -> str | None:
+        """None where nothing can be saved."""
+        return self.state.revision if self.state else NO_STATE if self.context.project else None
 
     def as_json(self) -> dict[str, Any]:
         context, state = self.context, self.state
@@ -41,7 +50,8 @@ class Brief:
             **context.folders_as_json(),
             "next_steps": state.next_steps if state else [],
             "blockers": state.blockers if state else [],
-            "revision": state and state.revision,
+            "owner": self.owner or None,
+            "revision": self.revision,
             "text": self.text,
         }
 
@@ -55,15 +65,23 @@ def make_brief(vault: Vault, context: Context) -> Brief:
             f"The directory of {context.name}, {with_tilde(context.directory)}, is missing. "
             f"Create it, or correct it in {with_tilde(vault.config)}."
         )
-    project, layout = context.project, vault.layout
+    try:
+        owner = clipped(read_owner(vault, context), 200)
+    except UnreadableError as error:
+        owner = ""
+        notices.append(f"{error.message} {error.hint}")
+    layout = vault.layout
+    due = [_due(vault, recent), pointers.waiting_in_inbox(vault, context)]
     sections = [
         Section("", _heading(vault, context)),
-        *_state_sections(vault, context, state),
-        _file_section(vault, "Instructions", project and project / layout.instructions),
-        _file_section(vault, "About the person", vault.personal / layout.profile, _PROFILE_BYTES),
-        _file_section(vault, "Project index", project and project / layout.project_index),
-        Section("Latest decisions", _decisions(vault, project)),
-        Section("Due", _due(vault, recent)),
+        *_state_sections(vault, context, state, owner),
+        _file_section(vault, "Instructions", project_file(context, layout.instructions)),
+        *_profile_sections(vault),
+        _file_section(vault, "Project index", project_file(context, layout.project_index)),
+        Section("More in this project", pointers.project_parts(vault, context)),
+        Section("Rules", pointers.rules(vault, context)),
+        Section("Latest decisions", pointers.latest_decisions(vault, context)),
+        Section("Due", "\n".join(filter(None, due))),
         Section("Newest short-term notes", _newest(vault, recent, whole=whole)),
         _file_section(
             vault, "Long-term index", context.long_term and context.long_term / layout.context_index
@@ -71,7 +89,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
         Section("Related activities", _activities(vault, context, recent), vault.label(vault.memory_index)),
     ]
     visible = [Section(*map(printable, section)) for section in sections]
-    return Brief(context, state, fit(visible), notices)
+    return Brief(context, state, fit(visible), notices, owner)
 
 
 def _heading(vault: Vault, context: Context) -> str:
@@ -92,13 +110,15 @@ def _heading(vault: Vault, context: Context) -> str:
     return "\n".join(lines)
 
 
-def _state_sections(vault: Vault, context: Context, state: State | None) -> list[Section]:
+def _state_sections(vault: Vault, context: Context, state: State | None, owner: str) -> list[Section]:
+    owned = f"\nOwner: {owner}" if owner else ""
     if state is None:
-        path = context.project and vault.label(context.project / vault.layout.state_file)
-        return [Section("", f"No next step is saved yet; it is read from {path}." if path else "")]
+        path = state_path(vault, context)
+        where = path and f"No next step is saved yet; it is read from {vault.label(path)}."
+        return [Section("", f"{where}\nRevision: {NO_STATE}{owned}" if where else "")]
     source = vault.label(state.path)
     if state.problem or state.modified is None:
-        return [Section("", state.problem)]
+        return [Section("", state.problem + owned)]
 
     def listed(items: list[str], nothing: str) -> str:
         numbered = "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
@@ -113,7 +133,9 @@ def _state_sections(vault: Vault, context: Context, state: State | None) -> list
             listed(state.next_steps, "None saved."),
         ),
         Section("Blockers", listed(state.blockers, "None.")),
-        Section("State", f"{age}\n{_demoted(state.rest)}".strip(), source),
+        Section(
+            "State", f"{age}\nRevision: {state.revision}{owned}\n\n{_demoted(state.rest)}".strip(), source
+        ),
     ]
 
 
@@ -123,7 +145,7 @@ def _demoted(text: str) -> str:
 
 
 def _file_section(vault: Vault, title: str, path: Path | None, most: int | None = None) -> Section:
-    if path is None or not os.path.isfile(path := in_any_case(path)):
+    if path is None or not os.path.isfile(path := in_any_case(path)) or vault.hides(path):
         return Section(title, "")
     note, source = read_note(path), vault.label(path)
     text = _demoted(re.sub(r"\A\s*# .*", "", note.body)) if note.readable else f"{source} {note.problem}."
@@ -132,20 +154,18 @@ def _file_section(vault: Vault, title: str, path: Path | None, most: int | None 
     return Section(title, text, source)
 
 
-def _decisions(vault: Vault, project: Path | None) -> str:
-    if project is None:
-        return ""
-    folder = project / vault.layout.decisions
-    try:
-        names = [n for n in os.listdir(folder) if is_note(n) and not is_standing(vault, n, pinned=False)]
-    except OSError:
-        return ""
-
-    def numbers(name: str) -> tuple[list[int], str]:
-        return [int(digits) for digits in re.findall(r"\d+", name)], name
-
-    latest = [folder / name for name in sorted(names, key=numbers, reverse=True)[:_DECISIONS_SHOWN]]
-    return "\n".join(f"- {read_note(path).title} ({vault.label(path)})" for path in latest)
+def _profile_sections(vault: Vault) -> list[Section]:
+    """Several files share the room of one."""
+    paths = [
+        in_any_case(vault.personal / name) for name in (vault.layout.profile, *vault.layout.other_profiles)
+    ]
+    found = [path for path in paths if os.path.isfile(path)]
+    sections = [
+        _file_section(vault, "About the person", path, _PROFILE_BYTES // len(found)) for path in found
+    ]
+    said = [section for section in sections if section.text]
+    text = "\n\n".join(section.text for section in said)
+    return [Section("About the person", text, ", ".join(section.source for section in said))]
 
 
 def _due(vault: Vault, recent: list[Recent]) -> str:
@@ -165,7 +185,7 @@ def _newest(vault: Vault, recent: list[Recent], *, whole: bool) -> str:
 
 
 def _activities(vault: Vault, context: Context, recent: list[Recent]) -> str:
-    index = read_activities(vault)
+    index = read_activities(vault, notes=())
     if index.problem:
         return index.problem.describe(vault)
     lines = []

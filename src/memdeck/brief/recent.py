@@ -26,7 +26,7 @@ class Recent(NamedTuple):
 
 def recent_notes(vault: Vault, context: Context) -> tuple[list[Recent], bool]:
     """The newest first, and whether the whole folder was looked through."""
-    listing = walk_folders(vault, [vault.folder_for(context, Tier.SHORT_TERM)], MOST_LISTED)
+    listing = walk_folders(vault, vault.folders_for(context, Tier.SHORT_TERM), MOST_LISTED)
 
     def guess(path: str) -> tuple[date, int]:
         modified = listing.notes[path][0]
@@ -38,7 +38,8 @@ def recent_notes(vault: Vault, context: Context) -> tuple[list[Recent], bool]:
     notes = []
     for path in heapq.nlargest(_MOST_READ, listing.notes, key=guess):
         note = read_note(path, most=_LARGEST_READ)
-        if vault.place(path, note.claimed_by).context == context.name:
+        place = vault.place(path, note.claimed_by)
+        if place[:2] == (context.name, Tier.SHORT_TERM) and not vault.hides(path, note.claimed_by):
             standing = is_standing(vault, path, pinned=note.header.flag("pinned"))
             notes.append(Recent(note.written or guess(path)[0], note.title, path, standing))
     return sorted(notes, key=lambda recent: recent.day, reverse=True), listing.whole

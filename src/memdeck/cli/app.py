@@ -12,10 +12,13 @@ _MODULES = {
     "contexts": ("contexts", "context", "w", "brief"),
     "search": ("search", "similar", "reindex"),
     "notes": ("show", "note"),
+    "projects": ("save", "backlog", "decide"),
     "activities": ("activity",),
     "review": ("review", "health"),
     "decisions": ("promote", "archive", "keep", "discard", "restore", "move"),
     "history": ("undo", "history", "sync"),
+    "agents": ("connect", "mcp", "inbox"),
+    "hook": ("hook",),
 }
 
 

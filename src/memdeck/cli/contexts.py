@@ -19,18 +19,21 @@ def contexts(run: Invocation, names: bool) -> None:
     """List the contexts."""
     vault = run.vault
     if names:
-        say("\n".join(name for context in vault.contexts for name in (context.name, *context.aliases)))
+        say(
+            "\n".join(name for context in vault.visible_contexts for name in (context.name, *context.aliases))
+        )
         return
     active = run.active
     if run.as_json:
-        listed = [context.as_json() | {"active": context == active} for context in vault.contexts]
+        listed = [context.as_json() | {"active": context == active} for context in vault.visible_contexts]
         say_json({"contexts": listed, "active": active and active.name, "config": str(vault.config)})
         return
-    width = max(len(context.name) for context in vault.contexts)
-    for context in vault.contexts:
+    width = max((len(context.name) for context in vault.visible_contexts), default=0)
+    for context in vault.visible_contexts:
         where = with_tilde(context.directory) if context.directory else ""
         where += " (missing)" if context.directory and not context.directory.is_dir() else ""
         also = f"(also {', '.join(context.aliases)})" if context.aliases else ""
+        also += " (private)" if context.private else ""
         about = one_line(f"{f'[{context.group}]' if context.group else ''} {context.description} {also}")
         name = paint(f"{'●' if context == active else ' '} {context.name:{width}}", "title")
         print("  ".join(filter(None, [name, paint(about), where and paint(where, "detail")])))
@@ -54,7 +57,7 @@ def w(run: Invocation, name: str | None, cd_file: str | None) -> None:
             warn(["Nothing was switched."])
             raise SystemExit(1)
     if not name:
-        known = ", ".join(context.name for context in run.vault.contexts)
+        known = ", ".join(context.name for context in run.vault.visible_contexts)
         raise MemdeckError("No context was named.", f"Run `memdeck w NAME`: {known}.")
     switch_to(run.vault, name, cd_file, as_json=run.as_json)
 

@@ -10,10 +10,11 @@ import click
 
 from memdeck.cli.output import is_interactive, say, say_json, warn
 from memdeck.errors import MemdeckError, NeedsConfirmationError
-from memdeck.vault.active import active_context
+from memdeck.vault.active import active_context, required_context
 from memdeck.vault.caller import Caller
 from memdeck.vault.config import load_vault
 from memdeck.vault.context import Context
+from memdeck.vault.privacy import view_for
 from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, decode
 from memdeck.vault.vault import Vault
 from memdeck.wording import printable
@@ -34,7 +35,7 @@ class Invocation:
 
     @cached_property
     def vault(self) -> Vault:
-        return load_vault(self.config)
+        return view_for(load_vault(self.config), self.caller)
 
     @cached_property
     def caller(self) -> Caller:
@@ -43,6 +44,10 @@ class Invocation:
     @property
     def active(self) -> Context | None:
         return active_context(self.vault, self.caller, self.context)
+
+    @property
+    def required(self) -> Context:
+        return required_context(self.vault, self.caller, self.context)
 
     @property
     def named_context(self) -> str | None:

@@ -6,6 +6,8 @@ from memdeck.changes.lock import crash_warnings
 from memdeck.cli.invocation import Invocation, command, text_or_stdin
 from memdeck.cli.output import say, say_json, warn
 from memdeck.notes.note import parse_note
+from memdeck.review.visible_text import visible_text
+from memdeck.vault.active import context_or_shared
 from memdeck.vault.text import read_text
 
 
@@ -15,7 +17,7 @@ def show(run: Invocation, path: str) -> None:
     """Print a note. With --json, its links and backlinks too."""
     vault = run.vault
     located = vault.locate(path)
-    note = parse_note(located, read_text(located))
+    note = parse_note(located, visible_text(vault, located, read_text(located)))
     if run.as_json:
         from memdeck.changes.ages import Ages
         from memdeck.notes.catalog import Catalog
@@ -48,5 +50,5 @@ def note(run: Invocation, title: tuple[str, ...], body: str, tags: tuple[str, ..
     """Add a short-term note to the active context, or to shared."""
     from memdeck.changes.new_note import new_note
 
-    context, text = run.active or run.vault.context(run.vault.shared.name), text_or_stdin(body)
+    context, text = context_or_shared(run.vault, run.caller, run.context), text_or_stdin(body)
     run.write(lambda: new_note(run.vault, context, " ".join(title), text, tags, run.reason))

@@ -14,13 +14,16 @@ from memdeck.search.search import DEFAULT_LIMIT, problems, search
 from memdeck.vault.active import active_context
 from memdeck.vault.caller import Caller
 from memdeck.vault.context import Context
+from memdeck.vault.privacy import view_for
 from memdeck.vault.vault import Vault
 from memdeck.wording import count
 
 
 def print_search(vault: Vault, words: list[str], named: str | None, limit: int, *, as_json: bool) -> None:
+    caller = Caller.of_this_shell()
+    vault = view_for(vault, caller)
     filters = Filters(vault.context(named).name if named else None)
-    active = active_context(vault, Caller.of_this_shell(), named)
+    active = active_context(vault, caller, named)
     text = " ".join(word.strip() for word in words)
     results = answer(fresh_index(vault), text, filters, limit or DEFAULT_LIMIT, active)
     print_results(vault, results, as_json=as_json)

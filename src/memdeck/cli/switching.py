@@ -6,26 +6,33 @@ from pathlib import Path
 from memdeck.brief.brief import make_brief
 from memdeck.changes.lock import crash_warnings
 from memdeck.cli.output import say, say_json, warn
+from memdeck.projects.revisions import remember_revision
 from memdeck.vault.active import required_context, switch
 from memdeck.vault.caller import Caller
 from memdeck.vault.context import Context
+from memdeck.vault.privacy import view_for
 from memdeck.vault.vault import Vault
 
 
 def switch_to(vault: Vault, typed: str, cd_file: str | None, *, as_json: bool) -> None:
     """A process cannot move its shell, so `/w` passes a file in which to leave the directory."""
-    context = switch(vault, Caller.of_this_shell(), typed, enters_directory=bool(cd_file))
+    caller = Caller.of_this_shell()
+    vault = view_for(vault, caller)
+    context = switch(vault, caller, typed, enters_directory=bool(cd_file))
     if cd_file and context.directory and os.path.isdir(context.directory):
         Path(cd_file).write_bytes(bytes(context.directory))
-    _show(vault, context, as_json=as_json)
+    _show(vault, caller, context, as_json=as_json)
 
 
 def print_brief(vault: Vault, named: str | None, *, as_json: bool) -> None:
-    _show(vault, required_context(vault, Caller.of_this_shell(), named), as_json=as_json)
+    caller = Caller.of_this_shell()
+    vault = view_for(vault, caller)
+    _show(vault, caller, required_context(vault, caller, named), as_json=as_json)
 
 
-def _show(vault: Vault, context: Context, *, as_json: bool) -> None:
+def _show(vault: Vault, caller: Caller, context: Context, *, as_json: bool) -> None:
     brief = make_brief(vault, context)
+    remember_revision(vault, caller, context, brief.revision)
     if as_json:
         say_json(brief.as_json())
     else:

@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from memdeck.notes.names import folded
 from memdeck.notes.note import without_closing_hashes
 from memdeck.notes.resolve import Resolver
 from memdeck.vault.paths import absolute
+from memdeck.vault.privacy import View
 from memdeck.vault.text import BOM, CONFIG_LIMIT, UnreadableError, read_text
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Problem, walk
@@ -122,13 +123,40 @@ def name_key(name: str) -> str:
     return " ".join(re.findall(r"\w+[+#]*", folded(name).replace("ё", "е"))) or name
 
 
-def read_activities(vault: Vault) -> ActivityIndex:
+def read_activities(vault: Vault, notes: Iterable[str] | None = None) -> ActivityIndex:
+    """Without what the vault hides. `notes` is as for `listed_paths`."""
     if not os.path.lexists(vault.memory_index):
         return ActivityIndex()
     try:
-        return parse_activities(read_text(vault.memory_index, CONFIG_LIMIT))
+        index = parse_activities(read_text(vault.memory_index, CONFIG_LIMIT))
     except UnreadableError as error:
         return ActivityIndex(problem=Problem(str(vault.memory_index), error.cause))
+    return _visible_part(vault, index, notes) if isinstance(vault, View) and vault.hides_anything else index
+
+
+def _visible_part(view: View, index: ActivityIndex, notes: Iterable[str] | None) -> ActivityIndex:
+    if notes is None and any(link.style is Style.WIKI for a in index.activities for link in a.files):
+        notes = walk(view).notes
+    shown, hidden = [], set()
+    for activity in index.activities:
+        paths = listed_paths(view, activity, notes or ())
+        has_wikilink = any(link.style is Style.WIKI for link in activity.files)
+        is_unknown = has_wikilink and not notes and not any(map(os.path.exists, paths))
+        if is_unknown or view.hides_topic(activity.name, paths):
+            hidden.add(name_key(activity.name))
+            continue
+        files = [link for link, path in zip(activity.files, paths, strict=False) if not view.hides(path)]
+        shown.append(replace(activity, files=files))
+
+    def is_shown(mention: str) -> bool:
+        if index.knows(mention):
+            return name_key(index.full_name(mention)) not in hidden
+        return not view.hides_topic(mention, [])
+
+    return ActivityIndex(
+        [replace(activity, related=list(filter(is_shown, activity.related))) for activity in shown],
+        [row for row in index.cross_links if all(map(is_shown, row[:2]))],
+    )
 
 
 def listed_paths(vault: Vault, activity: Activity, notes: Iterable[str] | None = None) -> list[Path]:

@@ -1,30 +1,22 @@
 """Reading a project's state: where work stopped, what is next, and what blocks it."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from memdeck.notes.header import read_header
+from memdeck.projects.age import last_written
+from memdeck.projects.escaping import from_item
+from memdeck.projects.outline import BLOCKERS, BULLET, NEXT, RULE, Outline, read_outline
 from memdeck.vault.context import Context
-from memdeck.vault.paths import in_any_case
+from memdeck.vault.paths import in_any_case, is_note
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
-_KINDS = {
-    "next": re.compile(r"next\b(?!\.\w)|next_|what.s next|up next|следующ|(?:что )?дальше|далее", re.I),
-    "blockers": re.compile(r"block(?:ers?|ed)\b|блокер|что мешает|препятстви", re.I),
-}
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]++\*\*):?[ \t]*+$")
-_BOLD_DEPTH = 7
-_UNDERLINED = re.compile(r"^([^\s#*-].*+)\n(?:(=)==++|---++)[ \t]*+$", re.M)
-_BULLET = re.compile(r"([ \t]*+)(?:[-*+•]|\d++[.)])[ \t]++(?:\[([ xX])\](?:[ \t]+|$))?")
-_KEYED = re.compile(
-    r"[ \t]*+(?P<bullet>[-*+][ \t]++)?[*_`]*+"
-    r"(?P<key>next(?:[ _-]steps?)?|следующи[йе] шаги?|дальше|blockers?|blocked by|блокеры?)[*_`]*+:[*_]*",
-    re.I,
-)
+NEXT_KEYS = ("next_step", "next_steps")
 _NOTHING = re.compile(
     r"[\W_]*+(?:(?:none|nothing|no(?: blockers)?)(?: yet| so far| for now)?|n/a"
     r"|(?:пока )?(?:блокеров )?(?:нету?|отсутствуют)(?: блокеров)?)?[\W_]*+",
@@ -43,21 +35,38 @@ class State:
     problem: str = ""
 
 
+def revision_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+NO_STATE = revision_of(b"")
+"""The revision of a project that has no state yet."""
+
+
+def project_folder(context: Context) -> Path | None:
+    """None where the project is a single card."""
+    project = context.project
+    return None if project is None or (is_note(project) and not os.path.isdir(project)) else project
+
+
 def state_path(vault: Vault, context: Context) -> Path | None:
-    return context.project and in_any_case(context.project / vault.layout.state_file)
+    folder = project_folder(context)
+    return in_any_case(folder / vault.layout.state_file) if folder else context.project
 
 
 def read_state(vault: Vault, context: Context) -> State | None:
     path = state_path(vault, context)
     if path is None or _is_absent(path):
         return None
+    if vault.hides(path):
+        return State(path, problem="This project's state is private.")
     try:
         data = read_bytes(path, NOTE_LIMIT)
         state = parse_state(path, decode(data, path))
     except UnreadableError as error:
         return State(path, problem=str(error).replace("\n", " "))
-    state.revision = hashlib.sha256(data).hexdigest()[:16]
-    state.modified = date.fromtimestamp(path.stat().st_mtime)
+    state.revision = revision_of(data)
+    state.modified = last_written(vault, path)
     return state
 
 
@@ -73,56 +82,28 @@ def _is_absent(path: Path) -> bool:
 def parse_state(path: Path, text: str) -> State:
     text = plain(text).replace("\N{NO-BREAK SPACE}", " ")
     header = read_header(text)
-    sections = _sections(_with_hash_headings(text[header.body_start :]))
+    outline = read_outline(text[header.body_start :])
+    skipped = outline.taken | {outline.title_at}
     return State(
         path,
-        header.items("next_step", "next_steps", separators=r"\n") + _items(sections["next"]),
-        _items(sections["blockers"]),
-        "\n".join(sections[""]).strip(),
+        header.items(*NEXT_KEYS, separators=r"\n") + _items(_lines_of(outline, NEXT)),
+        _items(_lines_of(outline, BLOCKERS)),
+        "\n".join(line for at, line in enumerate(outline.lines) if at not in skipped).strip(),
     )
 
 
-def _with_hash_headings(text: str) -> str:
-    """In a file with `##` headings, dashes under a line are meant as a rule."""
-    if re.search(r"(?m)^##", text):
-        return text
-    return _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
+def says_nothing(item: str) -> bool:
+    return bool(_NOTHING.fullmatch(item))
 
 
-def _sections(text: str) -> dict[str, list[str]]:
-    """The lines of each kind. A heading names the kind for its section; a key, for its own value."""
-    sections: dict[str, list[str]] = {"next": [], "blockers": [], "": []}
-    kind, level, keyed, list_follows, fenced, at_top = "", 0, "", False, False, True
-    for line in text.split("\n"):
-        is_first, at_top = at_top, at_top and not line.strip()
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if not fenced and (heading := _HEADING.match(line)):
-            title, depth, keyed = heading[2] or heading[3] or "", len(heading[1] or "") or _BOLD_DEPTH, ""
-            is_nested = bool(kind) and depth > level
-            if (named := _kind_of(title)) and not (is_nested and named == kind):
-                kind, level = named, depth
-                sections[kind] += ["", title.partition(":")[2].strip("*_# "), ""]
-                continue
-            if is_nested:
-                sections[kind] += ["", f"# {title.strip('* ')}"]
-                continue
-            kind = ""
-            if depth == 1 and is_first:
-                continue  # the file's title
-        elif not fenced and (key := _KEYED.match(line)):
-            keyed, value = _kind_of(key["key"]), line[key.end() :].strip()
-            list_follows = not value and not key["bullet"]
-            sections[keyed] += ["", value]
-            continue
-        elif not line.startswith((" ", "\t")) and not (list_follows and (not line or _BULLET.match(line))):
-            keyed = ""
-        sections[keyed or kind].append(line)
-    return sections
-
-
-def _kind_of(title: str) -> str:
-    words = re.sub(r"^[\W\d_]+", "", title)
-    return next((kind for kind, pattern in _KINDS.items() if pattern.match(words)), "")
+def _lines_of(outline: Outline, kind: str) -> list[str]:
+    subheadings = {heading.at: ["", f"# {heading.title.strip('* ')}"] for heading in outline.headings}
+    lines: dict[int, list[str]] = {}
+    for part in outline.parts:
+        if part.kind == kind:
+            lines[part.at] = ["", part.value, ""] if part.heading else ["", part.value]
+            lines |= {at: subheadings.get(at, [outline.lines[at]]) for at in part.below}
+    return [line for at in sorted(lines) for line in lines[at]]
 
 
 def _items(lines: list[str]) -> list[str]:
@@ -132,8 +113,8 @@ def _items(lines: list[str]) -> list[str]:
     list_indent = None
     subheading: list[str] | None = None
     for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines)).expandtabs(4).split("\n"):
-        bullet = _BULLET.match(line)
-        if not line.strip() or re.fullmatch(r"\s*[-*_]{3,}\s*", line):
+        bullet = BULLET.match(line)
+        if not line.strip() or RULE.fullmatch(line):
             current = None
             continue
         if bullet and subheading:
@@ -151,4 +132,4 @@ def _items(lines: list[str]) -> list[str]:
         else:
             current.append(line)
     texts = (" ".join(" ".join(item).split()) for item in items)
-    return [text for text in texts if not _NOTHING.fullmatch(text)]
+    return [from_item(text) for text in texts if not says_nothing(text)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -11,11 +12,13 @@ from memdeck.errors import MemdeckError
 from memdeck.vault.active import context_at, terminal_state, update_terminal
 from memdeck.vault.caller import Caller
 from memdeck.vault.context import SHARED, Context
+from memdeck.vault.layout import Archiving, Tier
 from memdeck.vault.paths import glob_pattern
 from memdeck.vault.vault import Place, Vault, working_directory
 
-_CLAIM = re.compile(r"""(?im)^\W*context["']?\s*:[\s"'\[-]*([^\r\n"'\]#]*)""")
-_HEADER_BYTES = 16_384
+_CLAIM = re.compile(r"""(?im)^[^\w\n]*+context["']?\s*:[\s"'\[-]*([^\r\n"'\]#]*)""")
+_HEADER = re.compile(r"[\ufeff\s]*+(?:---(?s:.*?)(?:\n---|\Z)|(?:[ \t]*+(?:[#:].*+)?\r?(?:\n|\Z))*+)")
+_HEADER_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -42,34 +45,69 @@ class View(Vault):
 
     @cached_property
     def _private_paths(self) -> re.Pattern[str] | None:
-        return glob_pattern(self.private)
+        expanded = (os.path.expandvars(os.path.expanduser(glob)) for glob in self.private)
+        pattern = glob_pattern(self.label(glob) if os.path.isabs(glob) else glob for glob in expanded)
+        return pattern and re.compile(pattern.pattern, re.I)  # on macOS, any case opens the same file
+
+    @cached_property
+    def _hidden_directories(self) -> tuple[str, ...]:
+        directories = (c.directory for c in self.configured if c.directory and c.name in self._hidden_names)
+        return tuple(f"{folder}{os.sep}" for folder in directories if not self.root.is_relative_to(folder))
 
     def hides_context(self, context: Context | str) -> bool:
         named = self.named(context if isinstance(context, str) else context.name)
         return named is not None and named.name in self._hidden_names
 
     def hides(self, path: Path | str, claimed_by: str | None = None) -> bool:
-        if not self.hides_anything:
+        if not self.hides_anything or self.lists_everything(path):
             return False
-        if claimed_by is None:
-            claimed_by = self._claim_in(path) if self.source.place(path).context == SHARED else ""
+        if claimed_by is None and os.path.isdir(path):
+            path, claimed_by = os.path.join(path, ""), ""
+        elif claimed_by is None:
+            claimed_by = _claim_of_file(path) if self.source.place(path).context == SHARED else ""
         return self._hides_at(str(path), self.source.place(path, claimed_by))
+
+    def lists_everything(self, path: Path | str) -> bool:
+        """A file about all contexts at once, of which only some lines may be shown."""
+        return str(path) in self._lists or os.path.dirname(path) == str(self.reviews)
+
+    @cached_property
+    def _lists(self) -> set[str]:
+        maps = [self.root / self.layout.map] if self.layout.map else []
+        return set(map(str, (self.config, self.memory_index, *maps)))
+
+    def hides_topic(self, name: str, paths: Sequence[Path]) -> bool:
+        """Its name and keywords tell what its files are about, so one private file hides it."""
+        named = [self.named(part.strip()) for part in name.split("/")]
+        hidden = [*map(self.hides, paths), *(self.hides_context(c) for c in named if c)]
+        return all(hidden) if self.confined_to else any(hidden)
 
     def _hides_at(self, path: str, place: Place) -> bool:
         if place.context in self._hidden_names:
             return True
+        if place.tier is Tier.OTHER and path.startswith(self._hidden_directories):
+            return True
         pattern = self._private_paths
-        return bool(pattern and place.context not in self.opened and pattern.match(self.label(path)))
+        if pattern is None or place.context in self.opened:
+            return False
+        spellings = [path, *self._origins(path, place)] if place.tier is Tier.ARCHIVE else [path]
+        return any(pattern.match(self.label(each)) for each in spellings)
 
-    def _claim_in(self, path: Path | str) -> str:
-        with suppress(OSError), open(path, "rb") as file:
-            names = _CLAIM.findall(file.read(_HEADER_BYTES).decode(errors="replace"))
-            return str(names[0].strip()) if names else ""
-        return ""
+    def _origins(self, archived: str, place: Place) -> list[str]:
+        """Where an archived note may have been, as a glob for its old folder must still cover it."""
+        if self.layout.archiving is Archiving.BESIDE:
+            return [archived.replace(f"{os.sep}{self.layout.archive}{os.sep}", os.sep)]
+        below = archived.removeprefix(str(place.folder)).split(os.sep)[3:]
+        below = below[2:] if below[:1] == [self.layout.discarded] else below[1:]
+        owner = self.named(place.context) or self.shared
+        folders = (self.root, *owner.memory_folders, *self.shared.memory_folders, self.personal)
+        return [os.path.join(folder, *below) for folder in folders]
 
     def place(self, path: Path | str, claimed_by: str = "") -> Place:
         place = self.source.place(path, claimed_by)
-        return place._replace(searched=False) if self._hides_at(str(path), place) else place
+        if self.hides_anything and (self._hides_at(str(path), place) or str(path) in self._lists):
+            return place._replace(searched=False)
+        return place
 
     def context(self, typed: str) -> Context:
         wanted = typed.strip().casefold()
@@ -81,7 +119,7 @@ class View(Vault):
 
     def locate(self, typed: str | Path, *, must_exist: bool = True) -> Path:
         path = self.source.locate(typed, must_exist=must_exist)
-        if self.hides(path / "_" if os.path.isdir(path) else path):
+        if self.hides(path) or (path == self.config and self.hides_anything):
             raise self._refusal(str(typed), "`/w` with its context's name")
         return path
 
@@ -95,6 +133,21 @@ class View(Vault):
             f"{what} is private, and is not open to this conversation.",
             f"The person can open it by typing {command}, or by starting the agent in its directory.",
         )
+
+
+def claim_in(data: bytes) -> str:
+    """A note's `context:`, found without a YAML parser."""
+    header = _HEADER.match(data[:_HEADER_BYTES].decode(errors="replace"))
+    names = _CLAIM.findall(header[0]) if header else []
+    return str(names[-1].strip()) if names else ""
+
+
+def _claim_of_file(path: Path | str) -> str:
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return claim_in(file.read(_HEADER_BYTES))
+    return ""
 
 
 def view_for(

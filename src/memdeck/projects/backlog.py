@@ -1,0 +1,66 @@
+"""Adding a task or an idea to a project's backlog."""
+
+import re
+
+from memdeck.changes.plan import Plan
+from memdeck.errors import MemdeckError
+from memdeck.projects.document import Document
+from memdeck.projects.escaping import as_item
+from memdeck.projects.files import empty_state, project_file, required_state_path
+from memdeck.projects.outline import BULLET, Heading
+from memdeck.vault.context import Context
+from memdeck.vault.text import plain
+from memdeck.vault.vault import Vault
+from memdeck.wording import one_line, shorten
+
+_BACKLOG = re.compile(r"backlog|б[эе]клог", re.I)
+_OPEN = re.compile(r"inbox|open|to ?do|new\b|tasks|ideas|backlog|входящ|открыт|задач|иде[ия]|б[эе]клог", re.I)
+_CLOSED = re.compile(r"done|complete|closed|archive|rejected|сделан|готово|выполнен|закрыт|архив", re.I)
+
+
+def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") -> Plan:
+    state, item = required_state_path(vault, context), as_item(text)
+    if not item:
+        raise MemdeckError("A backlog item needs some text.", "Give it a few words.")
+    own_file = project_file(context, vault.layout.backlog)
+    action = f"add to the backlog: {shorten(one_line(text), 60)}"
+    plan = Plan(vault, action, context.name, reason or "to do later")
+    path = plan.result = own_file or state
+    old = plan.read(path)
+    if not plain(old).strip():
+        old = f"# Backlog — {context.name}\n" if own_file else empty_state(context)
+    document = Document(old)
+    heading = _open_section(document) if own_file else document.outline.find(_BACKLOG)
+    lines = _lines_below(document, heading) if heading or own_file else range(0)
+    if item in (_open_item(document.line(at)) for at in lines):
+        plan.report.append(f"Already in the backlog of {context.name}: {vault.label(path)}")
+        return plan
+    if not document.add_item(lines, item, default="- [ ] "):
+        if heading:
+            document.fill(heading, [], [f"- [ ] {item}"])
+        elif own_file:
+            document.insert(lines.stop, [f"- [ ] {item}", *([""] if document.line(lines.stop) else [])])
+        else:
+            document.add_section("Backlog", [f"- [ ] {item}"])
+    plan.write(path, str(document))
+    plan.report.append(f"Added to the backlog of {context.name}: {vault.label(path)}")
+    return plan
+
+
+def _open_section(document: Document) -> Heading | None:
+    """Never the section of finished work, which is usually the last."""
+    outline = document.outline
+    sections = [h for h in outline.headings if h.at != outline.title_at and not _CLOSED.match(h.words)]
+    title = [h for h in outline.headings if h.at == outline.title_at]
+    return next((h for h in sections if _OPEN.match(h.words)), next(iter(sections or title), None))
+
+
+def _lines_below(document: Document, heading: Heading | None) -> range:
+    start = heading.at + 1 if heading else 0
+    ends = (later.at for later in document.outline.headings if later.at >= start)
+    return range(start, next(ends, len(document.outline.lines)))
+
+
+def _open_item(line: str) -> str:
+    bullet = BULLET.match(line)
+    return line[bullet.end() :].strip() if bullet and (bullet[2] or " ") == " " else ""

@@ -1,0 +1,72 @@
+"""A project's work logs, and the table that lists them."""
+
+import re
+from pathlib import Path
+
+from memdeck import clock
+from memdeck.changes.plan import Plan
+from memdeck.notes.names import name_for
+from memdeck.projects.document import Document
+from memdeck.projects.files import card_header, project_file, required_state_path
+from memdeck.vault.context import Context
+from memdeck.vault.paths import in_any_case
+from memdeck.vault.text import plain
+from memdeck.wording import one_line, shorten
+
+_EMPTY_INDEX = "# Logs\n\n| Date | File | Subject |\n|---|---|---|\n"
+_TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|[\s|:-]*")
+_DATE_COLUMN = re.compile(r"date|day|when|дата|день|когда", re.I)
+_FILE_COLUMN = re.compile(r"file|log|link|файл|лог|ссылк", re.I)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_TOPIC_WORDS = 6
+
+
+def add_log(plan: Plan, context: Context, text: str) -> Path:
+    vault, today, text = plan.vault, clock.today(), plain(text).strip()
+    first_line = one_line(text.partition("\n")[0]).lstrip("#-* ")
+    subject = shorten(re.split(r"(?<=\w{3}[.!?]) ", first_line)[0].rstrip("."), 100) or "Log"
+    words = re.findall(r"\w+", subject.lower())[:_TOPIC_WORDS]
+    name = f"log-{today}-{name_for(vault.layout, '-'.join(words))}.md"
+    heading = f"# {today} — {subject}\n"
+    if folder := project_file(context, vault.layout.logs):
+        path = plan.create(folder / name, f"{heading}\n{text}\n")
+        index = in_any_case(folder / vault.layout.log_index)
+        plan.write(index, _with_row(plan.read(index) or _EMPTY_INDEX, path, subject))
+        return path
+    header = card_header(subject, "journal", vault.card_id(required_state_path(vault, context)))
+    journal = vault.root / vault.layout.long_term / str(today.year)
+    return plan.create(journal / name, f"{header}\n## What was done\n\n{text}\n")
+
+
+def _with_row(index: str, log: Path, subject: str) -> str:
+    """In the last table's own columns and order. An index that is a list gets an item."""
+    document, today = Document(index), str(clock.today())
+    lines = document.outline.lines
+    link = f"[{log.name}]({log.name})"
+    rule = max((at for at, line in enumerate(lines) if at and _TABLE_RULE.fullmatch(line)), default=None)
+    if rule is None:
+        item = f"{today} {link}: {subject}"
+        if not document.add_item(range(len(lines)), item):
+            document.insert(len(lines), [f"- {item}"])
+        return str(document)
+    end = next((at for at in range(rule + 1, len(lines)) if "|" not in lines[at]), len(lines))
+    captions = lines[rule - 1].strip().strip("|").split("|")
+    cells = _cells(captions, today, link, subject.replace("|", r"\|"))
+    days = [found[0] for line in lines[rule + 1 : end] if (found := _DAY.search(line))]
+    newest_first = bool(days) and days[0] > days[-1]
+    document.insert(rule + 1 if newest_first else end, [f"| {' | '.join(cells)} |"])
+    return str(document)
+
+
+def _cells(captions: list[str], day: str, link: str, subject: str) -> list[str]:
+    cells, unplaced = [""] * len(captions), []
+    for pattern, value in ((_DATE_COLUMN, day), (_FILE_COLUMN, link)):
+        named = [at for at, caption in enumerate(captions) if pattern.search(caption) and not cells[at]]
+        if named:
+            cells[named[0]] = value
+        else:
+            unplaced.append(value)
+    for value in (*unplaced, subject):
+        at = cells.index("") if "" in cells else -1
+        cells[at] = f"{cells[at]} {value}".strip()
+    return cells

@@ -1,0 +1,63 @@
+"""The text of a file that lists every context, without the lines that a view hides."""
+
+import re
+from pathlib import Path
+
+from memdeck.notes.activities import name_key, parse_activities, read_activities
+from memdeck.notes.links import find_links
+from memdeck.review.log import Verb, read_log
+from memdeck.vault.paths import absolute
+from memdeck.vault.privacy import View
+from memdeck.vault.text import plain
+from memdeck.vault.vault import Vault
+
+_HEADING = re.compile(r"(?m)^[ \t]*#{1,6}[ \t]")
+
+
+def visible_text(vault: Vault, path: Path, text: str) -> str:
+    if not (isinstance(vault, View) and vault.hides_anything and vault.lists_everything(path)):
+        return text
+    if path == vault.memory_index:
+        return _index_text(vault, plain(text))
+    if path.parent == vault.reviews:
+        return _log_text(vault, plain(text))
+    return _without_mentions(vault, path, plain(text), [])
+
+
+def _index_text(view: View, text: str) -> str:
+    shown = {activity.name: activity for activity in read_activities(view).activities}
+    names: list[str] = []
+    for activity in reversed(parse_activities(text).activities):
+        if activity.name not in shown:
+            following = _HEADING.search(text, activity.end)
+            text = text[: activity.start] + (text[following.start() :] if following else "")
+            names += [activity.name, *activity.name.split("/")[:1]]
+    return _without_mentions(view, view.memory_index, text, names)
+
+
+def _without_mentions(view: View, path: Path, text: str, names: list[str]) -> str:
+    hidden = [name for context in view.contexts if view.hides_context(context) for name in context.names]
+    keys = {f" {name_key(name)} " for name in (*names, *hidden)}
+
+    def is_shown(line: str) -> bool:
+        targets = [link.target for link in find_links(path, line) if "\0" not in link.target]
+        paths = [absolute(target, base) for target in targets for base in (path.parent, view.root)]
+        words = f" {name_key(line)} "
+        return not any(key in words for key in keys) and not any(map(view.hides, paths))
+
+    return "\n".join(filter(is_shown, text.split("\n")))
+
+
+def _log_text(view: View, text: str) -> str:
+    """Only headings and decisions: remarks in the person's own words could be about anything."""
+    hidden: set[Path] = set()
+    shown = set()
+    for decision in reversed(read_log(view).decisions):  # a note hidden now was so under its old names
+        paths = [path for path in (decision.source, decision.target, decision.into) if path]
+        if any(path in hidden or view.hides(path) for path in paths):
+            hidden.update(filter(None, [decision.source]))
+        elif decision.verb is not Verb.FINISH:
+            shown.add(decision.line(view).rstrip())
+    return "".join(
+        f"{line}\n" for line in text.split("\n") if line.rstrip() in shown or line.startswith("# ")
+    )
