@@ -8,7 +8,7 @@ from memdeck.changes.new_note import checked_title, note_text
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import with_key
-from memdeck.notes.names import safe_name
+from memdeck.notes.names import name_for
 from memdeck.notes.note import is_standing, read_note
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
@@ -34,7 +34,7 @@ def propose(vault: Vault, context: Context, title: str, body: str, origin: Origi
         raise MemdeckError("A proposal needs a text.", "Say what should be remembered, and why.")
     text = with_key(with_key(note_text(title, body), "context", context.name), "origin", origin)
     plan = Plan(vault, context=context.name, reason="proposed for long-term memory")
-    path = plan.result = plan.create(vault.inbox / f"{safe_name(title)}.md", text)
+    path = plan.result = plan.create(vault.inbox / f"{name_for(vault.layout, title)}.md", text)
     _keep_out_of_git(plan, path)
     plan.action = f"propose {path.stem}"
     plan.report.append(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from memdeck.brief.brief import make_brief
 from memdeck.hooks.event import Event
 from memdeck.hooks.progress import Progress
-from memdeck.projects.saving import remember_revision
+from memdeck.projects.revisions import remember_revision
 from memdeck.vault.active import active_context, context_at
 from memdeck.vault.privacy import open_for, view_for
 from memdeck.vault.vault import Vault
@@ -24,6 +24,5 @@ def on_start(vault: Vault, event: Event) -> str:
     if context is None:
         return ""
     brief = make_brief(view, context)
-    with suppress(OSError):
-        remember_revision(view, caller, context, brief.state and brief.state.revision)
+    remember_revision(view, caller, context, brief.revision)
     return brief.text

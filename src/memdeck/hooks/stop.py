@@ -31,7 +31,7 @@ def on_stop(vault: Vault, event: Event, save_skill: str) -> str:
     caller = event.caller
     view = view_for(vault, caller, cwd=event.cwd)
     context = active_context(view, caller, cwd=event.cwd)
-    state = context and state_path(view, context)
+    state = state_path(view, context) if context else None
     progress = Progress.load(vault, caller) or Progress(since=time.time())
     if context is None or state is None or progress.reminded:
         return ""

@@ -1,5 +1,6 @@
 """Connecting an agent, or taking the connection out."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,10 @@ from memdeck.setup.connect.edits import Edit, make_edit, plan_edit
 from memdeck.setup.connect.hook_entries import hooks_part
 from memdeck.setup.connect.launcher import Launcher
 from memdeck.setup.connect.part import NotEditableError, Part
-from memdeck.setup.connect.pointer import has_pointer, pointer_parts
+from memdeck.setup.connect.pointer import pointer_parts
 from memdeck.setup.connect.receipts import Receipts
-from memdeck.setup.connect.server_entry import server_part
+from memdeck.setup.connect.server_entry import has_server, server_part
+from memdeck.vault.paths import real
 from memdeck.wording import with_tilde
 
 
@@ -78,15 +80,20 @@ class Connection:
         parts = [*pointer_parts(agent, launcher), server_part(agent, launcher)]
         if agent.hooks:
             parts.append(hooks_part(agent, agent.hooks, launcher, self.keywords))
-        if agent.skills and not launcher and (sharer := self._sharer_of_skills()):
-            notices.append(f"The skills in {with_tilde(agent.skills)} stay, as {sharer.title} uses them too.")
-        elif agent.skills:
+        if agent.skills:
             parts += skills.skill_parts(agent, agent.skills, launcher, self._switch_name(notices))
-        return parts
+        return parts if launcher else self._unshared(parts, notices)
 
-    def _sharer_of_skills(self) -> Agent | None:
+    def _unshared(self, parts: list[Part], notices: list[str]) -> list[Part]:
+        """Agents may share a skills folder, and people link one file of instructions to them all."""
         others = (make() for name, make in AGENTS.items() if name != self.agent.name)
-        return next((o for o in others if o.skills == self.agent.skills and has_pointer(o)), None)
+        for other in filter(has_server, others):
+            for place in (*other.instructions, *filter(None, [other.skills])):
+                shared = [part for part in parts if real(part.path).is_relative_to(real(place))]
+                if any(os.path.exists(part.path) for part in shared):
+                    notices.append(f"{with_tilde(place)} stays as it is, since {other.title} uses it too.")
+                    parts = [part for part in parts if part not in shared]
+        return parts
 
     def _switch_name(self, notices: list[str]) -> str:
         own = self.launcher and skills.own_switch(self.agent)

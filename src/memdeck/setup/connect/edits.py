@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
 
-from memdeck.setup.connect.part import NotEditableError, Part
+from memdeck.setup.connect.part import SETTINGS_LIMIT, NotEditableError, Part
 from memdeck.setup.connect.receipts import Receipts
 from memdeck.vault.paths import real
 from memdeck.vault.text import UnreadableError, read_text
-
-_SETTINGS_LIMIT = 200 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Edit:
 
 def plan_edit(path: Path, parts: Sequence[Part], receipts: Receipts) -> Edit | None:
     try:
-        before = read_text(path, _SETTINGS_LIMIT) if os.path.exists(path) else None
+        before = read_text(path, SETTINGS_LIMIT) if os.path.exists(path) else None
     except UnreadableError as error:
         raise NotEditableError(error.cause) from error
     text = _edited(before or "", parts)

@@ -18,7 +18,8 @@ _OURS = re.compile(rf"memdeck.* --config .* hook \w+ --agent \w+( {_SWITCH_ONLY}
 
 def hooks_part(agent: Agent, path: Path, launcher: Launcher | None, keywords: bool | None) -> Part:
     """`keywords` turns the prompt hook's keyword matching on or off; None leaves it as it is."""
-    return Part(path, "hooks", partial(_remove, agent), launcher and partial(_add, agent, launcher, keywords))
+    add = partial(_add, agent, launcher, keywords) if launcher else None
+    return Part(path, "hooks", partial(_remove, agent), add)
 
 
 def _add(agent: Agent, launcher: Launcher, keywords: bool | None, text: str) -> str:

@@ -4,6 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from memdeck.vault.text import MEGABYTE
+
+SETTINGS_LIMIT = 200 * MEGABYTE
+
 
 class NotEditableError(Exception):
     """The text completes a sentence that starts with the file's name."""

@@ -39,16 +39,9 @@ def pointer_parts(agent: Agent, launcher: Launcher | None) -> list[Part]:
     ]
 
 
-def has_pointer(agent: Agent) -> bool:
-    return any(_START in _text_of(path) for path in agent.instructions)
-
-
 def _has_own_text(path: Path) -> bool:
-    return bool(_BLOCK.sub("", _text_of(path)).strip())
-
-
-def _text_of(path: Path) -> str:
-    return path.read_text("utf-8", "replace") if os.access(path, os.R_OK) and path.is_file() else ""
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return is_readable and bool(_BLOCK.sub("", path.read_text("utf-8", "replace")).strip())
 
 
 def _add(launcher: Launcher, text: str) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 from memdeck.setup.connect.agents import Agent
 from memdeck.setup.connect.json_settings import container_at, with_nested, without_nested
 from memdeck.setup.connect.launcher import Launcher
-from memdeck.setup.connect.part import NotEditableError, Part
-from memdeck.vault.text import BOM, line_end, with_lines_added
+from memdeck.setup.connect.part import SETTINGS_LIMIT, NotEditableError, Part
+from memdeck.vault.text import BOM, UnreadableError, line_end, read_text, with_lines_added
 
 _NAME = "memdeck"
 _MARK = "MEMDECK_AGENT"
@@ -37,6 +37,14 @@ def server_part(agent: Agent, launcher: Launcher | None) -> Part:
         "env": {_MARK: agent.name, **launcher.environment},
     }
     return Part(agent.servers, "MCP server", remove, partial(add, entry))
+
+
+def has_server(agent: Agent) -> bool:
+    try:
+        text = read_text(agent.servers, SETTINGS_LIMIT)
+        return server_part(agent, None).remove(text) != text
+    except (NotEditableError, UnreadableError):
+        return False
 
 
 def _is_ours(entry: object) -> bool:

@@ -32,8 +32,10 @@ _SWITCHING = _Skill(
     "Run this, with the context's name as one quoted word:\n\n    {memdeck} w NAME\n\n"
     "If no name was given, list them with `contexts` in place of `w NAME`, and ask.",
     "Call the memdeck server's `switch` tool with the context that the person named. If they named none, "
-    "call `contexts`, and ask. If the server does not know the name, run:\n\n    {memdeck} w NAME",
-    "Then say in two or three lines where work stopped and what is next.",
+    "call `contexts`, and ask. If the server says that it is private, run:\n\n"
+    "    {memdeck} brief -c NAME",
+    "Then say in two or three lines where work stopped and what is next. From here on, name this context in "
+    "every call to memdeck. If it is private, only the command can reach it, and not the MCP server.",
 )
 _SAVING = _Skill(
     "Save where work stopped to the person's memory. Use when they end a session or ask to save",
@@ -42,7 +44,8 @@ _SAVING = _Skill(
     "Run this, with each text quoted for the shell. Repeat --next and --blocker as needed, and leave out "
     "what has not changed:\n\n"
     "    {memdeck} save -c CONTEXT --now TEXT --next TEXT --blocker TEXT --log TEXT\n\n"
-    "Record a lasting decision with `decide TITLE --why TEXT`, and a task for later with `backlog TEXT`.",
+    "Record a lasting decision with `decide TITLE --why TEXT`, and a task for later with `backlog TEXT`. "
+    "To save again after a refusal, add `--based-on` with the revision that it names.",
     "Call the memdeck server's `save` tool with how things stand, the next steps, the blockers and a short "
     "log. Record a lasting decision with `decide`, and a task for later with `backlog`.",
     "Write for an agent that has not seen this conversation. If the save is refused because the state has "
