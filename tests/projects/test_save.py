@@ -185,3 +185,10 @@ def test_a_card_keeps_its_frontmatter(plain_home):
     assert plain_home.read("projects/blog.md") == card.replace("Old.", "New.") + added
     for name in ("journal/2026/log-2026-03-09-pervyy-post.md", "projects/blog/adr-001-bez-spama.md"):
         assert 'origin: stated\nstated_in: 2026-03-09\nproject: "projects/blog"\n---' in plain_home.read(name)
+
+
+def test_a_save_does_not_give_a_card_a_link_to_nothing(plain_home):
+    plain_home.configure(layout="brain", contexts={"blog": {}})
+    do(plain_home, save, next_steps=["Ship"])
+    with pytest.raises(MemdeckError, match="which is no card"):
+        do(plain_home, save, now="See [[nowhere]].")

@@ -8,6 +8,7 @@ from memdeck.projects.document import Document
 from memdeck.projects.escaping import as_item
 from memdeck.projects.files import empty_state, project_file, required_state_path
 from memdeck.projects.outline import BULLET, Heading
+from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault.context import Context
 from memdeck.vault.text import plain
 from memdeck.vault.vault import Vault
@@ -44,7 +45,7 @@ def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") 
             document.add_section("Backlog", [f"- [ ] {item}"])
     plan.write(path, str(document))
     plan.report.append(f"Added to the backlog of {context.name}: {vault.label(path)}")
-    return plan
+    return plan if own_file else with_valid_cards(plan)
 
 
 def _open_section(document: Document) -> Heading | None:

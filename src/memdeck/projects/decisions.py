@@ -14,6 +14,7 @@ from memdeck.projects.document import is_russian
 from memdeck.projects.escaping import as_item, as_prose
 from memdeck.projects.files import card_header, decisions_folder, empty_state, required_state_path
 from memdeck.projects.state import project_folder
+from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
@@ -50,7 +51,7 @@ def record_decision(
         folder / f"{name_for(vault.layout, f'{label}-{slug}').rstrip('-')}.md", header + body
     )
     plan.report.append(f"Recorded {label} in {context.name}: {vault.label(path)}")
-    return plan
+    return with_valid_cards(plan) if is_card else plan
 
 
 def _last_number(vault: Vault, context: Context, folder: Path) -> int:

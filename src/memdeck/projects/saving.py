@@ -16,6 +16,7 @@ from memdeck.projects.outline import BLOCKERS, NEXT, NOW
 from memdeck.projects.revisions import remember_revision, seen_revision
 from memdeck.projects.rewriting import TITLES, with_items, with_now
 from memdeck.projects.state import parse_state, project_folder, revision_of, says_nothing
+from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault import machine
 from memdeck.vault.context import Context
 from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, plain
@@ -71,7 +72,7 @@ def save(
         plan.report.append(f"Saved {context.name}: {vault.label(path)}")
     if log.strip():
         plan.report.append(f"Logged in {context.name}: {vault.label(add_log(plan, context, log))}")
-    return plan
+    return plan if project_folder(context) else with_valid_cards(plan)
 
 
 def _first_state(context: Context, now: str | None, next_steps: Sequence[str] | None) -> str:

@@ -1,7 +1,6 @@
 """Reading a project's state: where work stopped, what is next, and what blocks it."""
 
 import hashlib
-import os
 import re
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,7 +11,7 @@ from memdeck.projects.age import last_written
 from memdeck.projects.escaping import from_item
 from memdeck.projects.outline import BLOCKERS, BULLET, NEXT, RULE, Outline, read_outline
 from memdeck.vault.context import Context
-from memdeck.vault.paths import in_any_case, is_note
+from memdeck.vault.paths import in_any_case
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
@@ -45,8 +44,7 @@ NO_STATE = revision_of(b"")
 
 def project_folder(context: Context) -> Path | None:
     """None where the project is a single card."""
-    project = context.project
-    return None if project is None or (is_note(project) and not os.path.isdir(project)) else project
+    return None if context.has_card else context.project
 
 
 def state_path(vault: Vault, context: Context) -> Path | None:
