@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
+from app_speed import building_rows
 from bench import Bench
 from memdeck.search.index import Index
 from memdeck.vault.config import load_vault
@@ -48,6 +49,7 @@ def tenfold_rows(bench: Bench) -> Iterator[Row]:
             f"{MOST_GROWTH} × {base.megabytes:.0f} MB",
         )
         yield Row("its peak memory, all processes", measured, target, times <= MOST_GROWTH)
+    yield from building_rows(large)
     search = large.memdeck("search", *large.some_words(2, bench.options.seed))
     yield Row("`search` in it", duration(interleaved({"search": search.seconds}, 3)["search"]))
     shutil.rmtree(large.root)

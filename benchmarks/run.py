@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import app_speed
 import growth
 import quality
 import speed
@@ -19,6 +20,7 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "search": speed.search_rows,
     "switch": speed.switch_rows,
     "archive": speed.archive_rows,
+    "app": app_speed.rows,
     "updates": growth.update_rows,
     "tenfold": growth.tenfold_rows,
 }

@@ -274,3 +274,33 @@ def test_the_editor_gets_a_real_terminal_and_the_app_comes_back(notes, tmp_path)
         terminal.send("/edit\r")
         terminal.wait_for("Added in the editor.")
     assert notes.read(SESSION).endswith("Added in the editor.\n")
+
+
+async def test_the_state_is_saved_but_never_over_an_agents_newer_one(notes):
+    async with opened(notes.vault, "blog") as person:
+        await person.press("escape", "s")
+        memdeck("save", "-c", "blog", "--blocker", "The host is down")
+        await person.press("enter", "end")
+        await person.type(" today", "ctrl+s")
+        assert "has changed since it was read" in person.screen
+        assert "today" not in notes.read("Projects/blog/state.md")
+        await person.press("ctrl+s")
+        assert "Finish the draft today" in person.screen
+        assert "committed" in person.told.lower()
+    assert "The host is down" in notes.read("Projects/blog/state.md")
+
+
+async def test_backlog_decision_and_the_brief_for_the_clipboard(notes, monkeypatch, tmp_path):
+    program = tmp_path / "pbcopy"
+    program.write_text('#!/bin/sh\ncat > "$HOME/clipboard"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    async with opened(notes.vault, "blog") as person:
+        await person.type("/backlog Try a newsletter", "enter")
+        await person.type("/decide Static site", "enter", "enter")
+        await person.type("Nothing to patch", "tab")
+        await person.type("A hosted blog", "ctrl+s", "escape", "y")
+    assert "Try a newsletter" in notes.read("Projects/blog/backlog.md")
+    (decision,) = (notes.root / "Projects/blog/decisions").glob("ADR-001*")
+    assert "A hosted blog" in decision.read_text()
+    assert "Finish the draft" in (notes.folder / "clipboard").read_text()

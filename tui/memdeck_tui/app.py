@@ -1,6 +1,5 @@
 """The app: its themes, its keys, and which screen it opens on."""
 
-import sys
 from contextlib import suppress
 
 from textual.app import App
@@ -37,8 +36,6 @@ class MemdeckApp(App[None]):
         dress(self, self._settings)
 
     def on_mount(self) -> None:
-        # Reading a large vault keeps a thread busy; this lets a key press get its turn sooner.
-        sys.setswitchinterval(0.001)
         self._remap_keys()
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         vault, context, review = self._opening

@@ -1,5 +1,8 @@
 """Opening the terminal app. This is the only module of the core that imports it."""
 
+import gc
+import sys
+
 from memdeck.cli.invocation import Invocation
 from memdeck.cli.output import is_interactive
 from memdeck.errors import MemdeckError
@@ -18,6 +21,11 @@ def open_app(run: Invocation, vault: Vault | None = None, *, review: bool = Fals
         except NoVaultError:
             if review:
                 raise
+
+    # The collector's passes over a large vault would be felt as pauses, at the start and between keys.
+    gc.set_threshold(100_000, 50, 100)
+    # Reading the vault keeps a thread busy; this lets a key press get its turn sooner.
+    sys.setswitchinterval(0.001)
 
     from memdeck_tui.app import MemdeckApp
 

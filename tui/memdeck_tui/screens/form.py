@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Checkbox, Input, Static, TextArea
@@ -45,7 +45,7 @@ class Form(ModalScreen[Values]):
         self._message = Static(plain(error, "$error"), id="message")
         self._message.display = bool(error)
         self._has_text_area = any(field.is_long for field in fields)
-        self._holds_work = bool(error)
+        self._was_refused = bool(error)
         self._warned = False
 
     def compose(self) -> ComposeResult:
@@ -66,7 +66,9 @@ class Form(ModalScreen[Values]):
                 if isinstance(field.value, bool):
                     yield Checkbox(plain(field.label), field.value, id=field.name, compact=True)
                 elif field.is_long:
-                    yield TextArea(printable(field.value), id=field.name, placeholder=plain(field.hint))
+                    area = TextArea(printable(field.value), id=field.name, placeholder=plain(field.hint))
+                    area.border_title = field.label
+                    yield area
                 else:
                     suggester = SuggestFromList(field.suggestions, case_sensitive=False)
                     with HorizontalGroup(classes="field"):
@@ -78,7 +80,11 @@ class Form(ModalScreen[Values]):
                             id=field.name,
                             compact=True,
                         )
-            yield self._message
+            yield VerticalScroll(self._message, id="messages", can_focus=False)
+
+    @property
+    def _text_area(self) -> TextArea:
+        return self.focused if isinstance(self.focused, TextArea) else self.query(TextArea).first()
 
     def _values(self) -> Values:
         values: Values = {str(widget.id): widget.value for widget in self.query(Input)}
@@ -87,18 +93,20 @@ class Form(ModalScreen[Values]):
 
     def on_input_submitted(self) -> None:
         if self._has_text_area:
-            self.query_one(TextArea).focus()
+            self.set_focus(self._text_area)
         else:
             self.action_save()
 
     def on_text_area_changed(self) -> None:
-        self._holds_work, self._warned = True, False
+        self._warned = False
 
     def action_save(self) -> None:
         self.dismiss(self._values())
 
     def action_cancel(self) -> None:
-        if self._has_text_area and self._holds_work and not self._warned:
+        typed = self._values()
+        is_edited = any(f.is_long and typed[f.name] != printable(str(f.value)) for f in self._fields)
+        if self._has_text_area and (is_edited or self._was_refused) and not self._warned:
             self._warned = True
             self._say("What you typed is not saved. Press Escape again to drop it.")
         else:
@@ -106,7 +114,7 @@ class Form(ModalScreen[Values]):
 
     def action_editor(self) -> None:
         def edit() -> None:
-            area = self.query_one(TextArea)
+            area = self._text_area
             with edited_draft(area.text) as text:
                 area.text = printable(text)
 

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from memdeck.search.topics import Topic
 
 _MOST_HITS = 20
-_PREVIEW_DELAY_SECONDS = 0.12
+_PREVIEW_DELAY_SECONDS = 0.22
+_FIRST_FRAME_SECONDS = 0.05
 
 
 class MainScreen(MainActions):
@@ -44,7 +45,7 @@ class MainScreen(MainActions):
         self._tier = Tier.SHORT_TERM
         self._words = ""
         self._results: Results | None = None
-        self._with_archive = False
+        self._with_archive = self._has_new_results = False
         self._wanted: Path | None = None
         self.previews_due = 0
         self._status, self._contexts, self._stopped = StatusBar(memory), ContextList(), WhereYouStopped()
@@ -65,7 +66,7 @@ class MainScreen(MainActions):
         self.memory.reindexed.subscribe(self, lambda _: self._search(keep_place=True))
         self.memory.progressed.subscribe(self, lambda _: self._search_again_if_more_is_indexed())
         self._show_context()
-        self.call_after_refresh(self.memory.start)
+        self.call_after_refresh(self.set_timer, _FIRST_FRAME_SECONDS, self.memory.start)
         if self._review is not None:
             self.action_review(self._review)
 
@@ -89,7 +90,7 @@ class MainScreen(MainActions):
     def reveal(self, path: Path, context: str) -> None:
         """Shows a note in its list, now or as soon as the vault has been read again."""
         self.line.input.value = self._words = ""
-        self.remove_class("-searching")
+        self._make_room_for_results(False)
         if context != self.context.name:
             self.action_w(context)
         self._tier, self._wanted = tab_of(self.memory.vault.place(path).tier), path
@@ -102,26 +103,31 @@ class MainScreen(MainActions):
             self.notes.rows.focus()
         if words != self._words:
             self._words, self._results = words, None
-            self.set_class(bool(words), "-searching")
+            self._make_room_for_results(bool(words))
             self._search() if words else self._show_context()
+
+    def _make_room_for_results(self, is_searching: bool) -> None:
+        # Not by a class on the screen: that would restyle every widget, on the first key of a search.
+        self._contexts.display = self._stopped.display = not is_searching
+        self.notes.set_class(is_searching, "-results")
 
     def _search(self, *, keep_place: bool = False) -> None:
         words, index, archive, active = self._words, self.memory.index, self._with_archive, self.context.name
-        if not words or index is None:
+        if index is None:
             return
 
         def search() -> "Results":
             from memdeck.search.scope import Filters
             from memdeck.search.search import search
 
-            return search(
-                index, words, Filters(archive=archive), limit=_MOST_HITS, active=active, typing=True
-            )
+            # With nothing typed, a trial search loads what the first key would have to wait for.
+            text, filters = words or "a", Filters(archive=archive)
+            return search(index, text, filters, limit=_MOST_HITS, active=active, typing=True)
 
         def show(results: "Results") -> None:
-            if words == self._words:
+            if words and words == self._words:
                 is_same_search = keep_place and self._results is not None and self._results.total > 0
-                self._results = results
+                self._results, self._has_new_results = results, True
                 self.notes.show_results(results, archive=archive, keep_place=is_same_search)
                 self.memory.warn([] if results.unindexed else results.notices)
 
@@ -129,7 +135,7 @@ class MainScreen(MainActions):
 
     def _search_again_if_more_is_indexed(self) -> None:
         index, results = self.memory.index, self._results
-        if index and (results is None or results.unindexed != len(index.snapshot.missing)):
+        if index and self._words and (results is None or results.unindexed != len(index.snapshot.missing)):
             self._search(keep_place=True)
 
     @on(RowList.Highlighted, "#notes")
@@ -140,7 +146,8 @@ class MainScreen(MainActions):
                 self._show_preview()
 
         self.previews_due += 1
-        if self._words and self.line.input.has_focus:  # typing comes before laying out a note
+        is_typing, self._has_new_results = self._has_new_results, False
+        if is_typing:  # the next key comes before laying out a note
             self.set_timer(_PREVIEW_DELAY_SECONDS, show)
         else:
             show()

@@ -18,6 +18,13 @@ from memdeck_tui.widgets.row_list import RowList
 _TYPED = [command for command in commands_of(MAIN) if command.name not in ("command", "back")]
 
 
+class _Line(Input):
+    @property
+    def content_width(self) -> int:
+        """Constant while the text fits: whenever this changes, Textual lays the whole screen out again."""
+        return max(super().content_width, self.size.width)
+
+
 class CommandLine(VerticalGroup):
     BINDINGS = [
         Binding("up", "step(-1)", show=False),
@@ -42,7 +49,7 @@ class CommandLine(VerticalGroup):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self._memory = memory
-        self.input = Input(
+        self.input = _Line(
             placeholder="Type to search, / for a command, Esc for single keys",
             compact=True,
             select_on_focus=False,

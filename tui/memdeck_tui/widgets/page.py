@@ -80,4 +80,4 @@ class Page(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         strip = self.strips[y] if y < len(self.strips) else Strip([])
-        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        return strip.adjust_cell_length(self.size.width).apply_style(self.visual_style.rich_style)

@@ -7,6 +7,7 @@ from itertools import accumulate
 from textwrap import wrap
 from typing import Any, NamedTuple
 
+from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
@@ -14,7 +15,6 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 from memdeck_tui.text import MUTED, plain
 
@@ -43,8 +43,6 @@ class RowList(ScrollView, can_focus=True):
     RowList {
         overflow-x: hidden;
         scrollbar-size-vertical: 1;
-        text-wrap: nowrap;
-        text-overflow: ellipsis;
         & > .row-list--cursor { background: $panel; }
         &:focus > .row-list--cursor, &.-driven > .row-list--cursor { background: $block-cursor-background; }
     }
@@ -150,5 +148,8 @@ class RowList(ScrollView, can_focus=True):
                 plain("▌" if is_current else " ", "$primary"), left, " " if right else "", right
             )
             style = self.get_visual_style("row-list--cursor") if is_current else style
-        strips = Visual.to_strips(self, line, width, 1, style, apply_selection=False)
-        return (strips[0] if strips else Strip([])).adjust_cell_length(width, style.rich_style)
+        pieces = line.render(style, end="", parse_style=self.app.stylesheet.parse_style)
+        strip = Strip(
+            Segment(text.replace("\n", " "), piece_style.rich_style) for text, piece_style in pieces
+        )
+        return strip.adjust_cell_length(width, style.rich_style)
