@@ -1,0 +1,1 @@
+"""Finding what is worth remembering in agents' transcripts and instruction files."""
