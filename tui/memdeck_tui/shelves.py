@@ -48,7 +48,7 @@ class Shelves:
         for activity in activities.activities:
             for path in listed_paths(vault, activity, overview.catalog.listing.notes):
                 activities_of[str(path)].append(activity.name)
-        warnings = [*overview.warnings, *([activities.problem.describe(vault)] if activities.problem else [])]
+        warnings = [*overview.vault_warnings, *([activities.problem.describe(vault)] if activities.problem else [])]
         return cls(
             vault, overview, overview.health, unsynced(vault), activities, activities_of, notes, warnings
         )

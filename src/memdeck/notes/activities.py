@@ -14,25 +14,26 @@ from memdeck.notes.links import Link, Style, find_links
 from memdeck.notes.names import folded
 from memdeck.notes.note import without_closing_hashes
 from memdeck.notes.resolve import Resolver
+from memdeck.patterns import lazy
 from memdeck.vault.paths import absolute
 from memdeck.vault.privacy import View
 from memdeck.vault.text import BOM, CONFIG_LIMIT, UnreadableError, read_text
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Problem, walk
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-BULLET = re.compile(r"[ \t]*(?:[-*+•]|\d+[.)])[ \t]+")
-_LABEL = re.compile(
+_LINE = lazy(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_HEADING = lazy(r"(#{1,6})[ \t]+(.*)")
+BULLET = lazy(r"[ \t]*(?:[-*+•]|\d+[.)])[ \t]+")
+_LABEL = lazy(
     r"[*_]*(?:(?P<keywords>key ?words?|ключевые слова)|(?P<files>files?|файлы?)"
     r"|(?P<related>related(?: activit(?:y|ies))?|связанн\w+(?: активност\w+)?))[*_ ]*[:：][*_]*[ \t]*",
     re.I,
 )
-_FILE_LABEL = re.compile(r".*?:[*_]*[ \t]+(?=\S)")
-_ROW_CELL = re.compile(r"(?<!\\)\|")
-_TABLE_RULE = re.compile(r"[\s|:-]+")
-_LINK_CAPTION = re.compile(r"cross|activity|кросс|активность|связ[ьи]", re.I)
-_PATH_END = re.compile(r"(?:\.md|\.org|/)`?$", re.I)
+_FILE_LABEL = lazy(r".*?:[*_]*[ \t]+(?=\S)")
+_ROW_CELL = lazy(r"(?<!\\)\|")
+_TABLE_RULE = lazy(r"[\s|:-]+")
+_LINK_CAPTION = lazy(r"cross|activity|кросс|активность|связ[ьи]", re.I)
+_PATH_END = lazy(r"(?:\.md|\.org|/)`?$", re.I)
 _NOTHING = ("", "-", "—", "–", "none", "n/a", "нет")
 
 

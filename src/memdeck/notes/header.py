@@ -2,21 +2,23 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memdeck.patterns import lazy
 from memdeck.vault.text import BOM, line_end, with_lines_added
 
 HEADER_LIMIT = 64 * 1024
 DEPTH_LIMIT = 20
-_OPENING = re.compile(rf"{BOM}?\s*?^{BOM}?---+[ \t]*\r?\n", re.M)
-_CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
-_KEY_LINE = re.compile(r"""^["']?(\w[\w -]{0,60})["']?:(.*)""", re.M)
-_KEY_LINES = re.compile(r"\s*+(?:\w[\w-]*+:.*\n?(?:(?:[ \t]|- ).*\n?)*+)++")
-_PARAGRAPH = re.compile(r"\n[ \t\r]*+\n(?![\s#-]|[^:\n]++:)\S")
+_OPENING = lazy(rf"{BOM}?\s*?^{BOM}?---+[ \t]*\r?\n", re.M)
+_CLOSING = lazy(r"^(?:---+|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+_KEY_LINE = lazy(r"""^["']?(\w[\w -]{0,60})["']?:(.*)""", re.M)
+_KEY_LINES = lazy(r"\s*+(?:\w[\w-]*+:.*\n?(?:(?:[ \t]|- ).*\n?)*+)++")
+_PARAGRAPH = lazy(r"\n[ \t\r]*+\n(?![\s#-]|[^:\n]++:)\S")
 _VALUE_LINES = r"[^\r\n]*+(?:(?:[ \t]*+\r?\n)++(?:[ \t]++[^\s#]|-)[^\r\n]*+)*+"
-_ORG_PREAMBLE = re.compile(rf"{BOM}?(?:[ \t]*(?:[#:].*)?\r?(?:\n|\Z))*+")
-_ORG_KEYWORD = re.compile(rf"^{BOM}?[ \t]*(?:#\+|:)(\w+):(.*)", re.M)
+_ORG_PREAMBLE = lazy(rf"{BOM}?(?:[ \t]*(?:[#:].*)?\r?(?:\n|\Z))*+")
+_ORG_KEYWORD = lazy(rf"^{BOM}?[ \t]*(?:#\+|:)(\w+):(.*)", re.M)
 _NOTHING = ("", "null", "~")
 
 
@@ -91,7 +93,8 @@ def _read_block(text: str, start: int, end: int, body_start: int) -> Header:
         if not _KEY_LINE.search(block):
             return Header()  # prose between two rules
         values = _key_by_key(block)
-        problem = f"has frontmatter that is not valid YAML, or over {DEPTH_LIMIT} levels deep"
+        cause = f"is over {DEPTH_LIMIT} levels deep" if _is_too_deep(block) else "is not valid YAML"
+        problem = f"has frontmatter that {cause}"
     return Header({key.lower(): value for key, value in values.items()}, start, end, body_start, problem)
 
 
@@ -99,20 +102,32 @@ def load_mapping(block: str) -> dict[str, Any] | None:
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
-    # The base loader is the safe loader without its guessing of numbers, dates and booleans.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        if sum(map(block.count, "[{-?:")) > DEPTH_LIMIT:
-            depth = 0
-            for event in yaml.parse(block, loader):  # loading recurses, and would overflow the stack
-                depth += isinstance(event, yaml.CollectionStartEvent)
-                depth -= isinstance(event, yaml.CollectionEndEvent)
-                if depth > DEPTH_LIMIT:
-                    return None
-        values = YAMLHandler().load(block, Loader=loader)
+        values = False if _is_too_deep(block) else YAMLHandler().load(block, Loader=_loader())
     except (yaml.YAMLError, UnicodeError):
         return None
     return {} if values is None else values if isinstance(values, dict) else None
+
+
+def _loader() -> Any:
+    """The base loader is the safe loader without its guessing of numbers, dates and booleans."""
+    import yaml
+
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def _is_too_deep(block: str) -> bool:
+    """Asked before loading, which recurses and would overflow the stack."""
+    import yaml
+
+    depth = 0
+    with suppress(yaml.YAMLError, UnicodeError):
+        for event in yaml.parse(block, _loader()) if sum(map(block.count, "[{-?:")) > DEPTH_LIMIT else ():
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEPTH_LIMIT:
+                return True
+    return False
 
 
 def _key_by_key(block: str) -> dict[str, Any]:

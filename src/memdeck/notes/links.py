@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from memdeck.notes.header import read_header
 from memdeck.notes.names import folded
 from memdeck.notes.prose import markdown_prose, org_prose
+from memdeck.patterns import lazy
 from memdeck.vault.paths import is_org
 
 
@@ -33,25 +34,25 @@ class Link(NamedTuple):
     """What encloses the target and decides its escaping: `<`, a quote, or a space for nothing."""
 
 
-WIKI_TARGET = re.compile(r"(?!\[)(?:[^\[\]|#\n]++|\[[^\[\]|#\n]*+\])*+")
+WIKI_TARGET = lazy(r"(?!\[)(?:[^\[\]|#\n]++|\[[^\[\]|#\n]*+\])*+")
 _WIKI_REST = r"[|#](?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+"
-_WIKI = re.compile(rf"\[\[(?<!\\\[\[)({WIKI_TARGET.pattern})(?:{_WIKI_REST})?\]\]")
+_WIKI = lazy(rf"\[\[(?<!\\\[\[)({WIKI_TARGET.pattern})(?:{_WIKI_REST})?\]\]")
 _DESTINATION = r"<(?P<angled>[^<>\n]++)>|(?P<bare>(?:\\.|[^\s()\\]|\([^\s()]*+\))++)"
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?"""
-_INLINE = re.compile(rf"\]\((?<!\\\]\()[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t]*+\)")
-_SPACED = re.compile(r"\]\((?<!\\\]\()(?P<angled>[^\s<>()\"']++(?: [^\s<>()\"']++)++)\)")
-_DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t\r]*+$", re.M)
-_HTML = re.compile(r"""<(?:img|a|source|video|audio)\s[^<>]*?\b(?:src|href)=(["'])(?P<bare>[^"'<>\n]++)\1""")
-_ORG_BRACKETS = re.compile(r"\[\[(?:file(?:\+\w+)?:|(?=\.{0,2}/|~/))((?:\\.|[^\[\]\\\n])++)\]")
-_ORG_PLAIN = re.compile(r"(?<![^\s(])file:([^\s\[\]()<>]*[^\s\[\]()<>.,;:])")
-_ORG_ANGLED = re.compile(r"<file:([^<>\n]++)>")
-_ORG_ATTACHMENT_FOLDER = re.compile(r"^[ \t]*+:(?:ATTACH_)?DIR:[ \t]++([^\r\n]*\S)", re.I | re.M)
-_FRAGMENT_OR_QUERY = re.compile(r"#|\?(?=[\w-]++(?:=|$))")
-_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.S)
-_OPENING_QUOTE = re.compile(r"""(?:^|[:,\[-])\s*+(["'])""")
+_INLINE = lazy(rf"\]\((?<!\\\]\()[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t]*+\)")
+_SPACED = lazy(r"\]\((?<!\\\]\()(?P<angled>[^\s<>()\"']++(?: [^\s<>()\"']++)++)\)")
+_DEFINITION = lazy(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:{_DESTINATION}){_TITLE}[ \t\r]*+$", re.M)
+_HTML = lazy(r"""<(?:img|a|source|video|audio)\s[^<>]*?\b(?:src|href)=(["'])(?P<bare>[^"'<>\n]++)\1""")
+_ORG_BRACKETS = lazy(r"\[\[(?:file(?:\+\w+)?:|(?=\.{0,2}/|~/))((?:\\.|[^\[\]\\\n])++)\]")
+_ORG_PLAIN = lazy(r"(?<![^\s(])file:([^\s\[\]()<>]*[^\s\[\]()<>.,;:])")
+_ORG_ANGLED = lazy(r"<file:([^<>\n]++)>")
+_ORG_ATTACHMENT_FOLDER = lazy(r"^[ \t]*+:(?:ATTACH_)?DIR:[ \t]++([^\r\n]*\S)", re.I | re.M)
+_FRAGMENT_OR_QUERY = lazy(r"#|\?(?=[\w-]++(?:=|$))")
+_JSON_CHARACTER = lazy(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.S)
+_OPENING_QUOTE = lazy(r"""(?:^|[:,\[-])\s*+(["'])""")
 _QUOTE_REACH = 500
-_CANVAS_STRING = re.compile(r'"(file|background|text)"\s*:\s*"((?:\\.|[^"\\])*+)"')
-_SCHEME = re.compile(r"[A-Za-z][\w+.-]+:|//")
+_CANVAS_STRING = lazy(r'"(file|background|text)"\s*:\s*"((?:\\.|[^"\\])*+)"')
+_SCHEME = lazy(r"[A-Za-z][\w+.-]+:|//")
 
 
 def is_canvas(path: Path | str) -> bool:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.header import Header, read_header
+from memdeck.patterns import lazy
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, plain, read_text
 from memdeck.vault.vault import Vault
 from memdeck.wording import one_line, shorten
 
 TITLE_LIMIT = 300
-_OPENING_HEADING = re.compile(r"\s*+#[^\S\n]++(\S.*)")
-_ORG_ALIAS = re.compile(r'"([^"]+)"|(\S+)')
-_INLINE_TAG = re.compile(r"#(?<!\S#)([^\W\d][\w/-]*)")
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.S)
+_OPENING_HEADING = lazy(r"\s*+#[^\S\n]++(\S.*)")
+_ORG_ALIAS = lazy(r'"([^"]+)"|(\S+)')
+_INLINE_TAG = lazy(r"#(?<!\S#)([^\W\d][\w/-]*)")
+_CODE = lazy(r"```.*?(?:```|\Z)|`[^`\n]*`", re.S)
 
 
 class Note(NamedTuple):

@@ -5,14 +5,16 @@ from collections import defaultdict, deque
 from functools import cache
 from typing import TYPE_CHECKING
 
+from memdeck.patterns import lazy
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~| {4}|\t")
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_BLOCK_START = re.compile(r"(\n(?=[ \t>]*+(?:\r?\n|[-*+#|]+ |\d+[.)] )))")
-_BACKTICKS = re.compile(r"`+")
-_ORG_CODE = re.compile(
+_MAY_HAVE_CODE_BLOCK = lazy(r"```|~~~| {4}|\t")
+_LINE = lazy(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_BLOCK_START = lazy(r"(\n(?=[ \t>]*+(?:\r?\n|[-*+#|]+ |\d+[.)] )))")
+_BACKTICKS = lazy(r"`+")
+_ORG_CODE = lazy(
     r"^[ \t]*#\+begin_(src|example|export)\b.*?(?:^[ \t]*#\+end_\1|\Z)|^[ \t]*: [^\n]*"
     r"|(?<![^\s(])([=~])[^\s=~][^\n=~]{0,300}\2(?![^\s.,;:)])",
     re.I | re.M | re.S,

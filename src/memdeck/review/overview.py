@@ -38,8 +38,12 @@ class Overview:
         return Adviser(self.catalog)
 
     @property
-    def warnings(self) -> list[str]:
-        vault = self.catalog.vault
-        of_notes = [Problem(w.entry.path, w.entry.problem) for w in self.queue if w.entry.problem]
-        problems = [*self.catalog.listing.problems, *self.log.problems, *of_notes]
+    def vault_warnings(self) -> list[str]:
+        vault, problems = self.catalog.vault, [*self.catalog.listing.problems, *self.log.problems]
         return [*crash_warnings(vault), *(problem.describe(vault) for problem in problems)]
+
+    @property
+    def warnings(self) -> list[str]:
+        """With what is wrong in each waiting note."""
+        of_notes = [Problem(w.entry.path, w.entry.problem) for w in self.queue if w.entry.problem]
+        return [*self.vault_warnings, *(problem.describe(self.catalog.vault) for problem in of_notes)]

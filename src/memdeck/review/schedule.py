@@ -8,7 +8,8 @@ from memdeck.wording import ago, span
 
 def due_wording(due_on: date | None, last_review: date | None) -> str:
     today = clock.today()
-    last = f"the last was {ago((today - last_review).days)}" if last_review else "there has been none yet"
     late = (today - due_on).days if due_on else 0
+    if last_review is None:
+        return f"The first review is {'overdue' if late > 0 else f'due {ago(late)}'}."
     when = f"overdue by {span(late)}" if late > 0 else f"due {ago(late)}"
-    return f"The review is {when}; {last}."
+    return f"The review is {when}; the last was {ago((today - last_review).days)}."

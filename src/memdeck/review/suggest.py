@@ -15,10 +15,10 @@ from memdeck.vault.layout import Tier
 from memdeck.wording import ago, count, span
 
 FILTERS = {
-    "reusable": "will serve three times or more",
-    "instructive": "an insight, or a mistake that taught something",
+    "reusable": "serves three times or more",
+    "instructive": "an insight, or a telling mistake",
     "reference": "an example to copy from",
-    "pattern": "a recurring problem, with its solution",
+    "pattern": "a recurring problem and its cure",
 }
 WELL_LINKED = 3
 FRESH_DAYS = 14
