@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -121,12 +120,14 @@ def _is_too_deep(block: str) -> bool:
     import yaml
 
     depth = 0
-    with suppress(yaml.YAMLError, UnicodeError):
+    try:
         for event in yaml.parse(block, _loader()) if sum(map(block.count, "[{-?:")) > DEPTH_LIMIT else ():
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > DEPTH_LIMIT:
                 return True
+    except (yaml.YAMLError, UnicodeError) as error:
+        return "nesting depth" in str(error)  # libyaml's own, far higher limit
     return False
 
 
