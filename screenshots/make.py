@@ -35,6 +35,7 @@ async def picture(app: MemdeckApp, keys: list[str]) -> str:
         await pilot.pause(0.2)
         # Without its web fonts the picture needs no network, and uses the reader's own.
         svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.S)
+        svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
         return svg.replace("Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace")
 
 

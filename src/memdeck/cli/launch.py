@@ -1,6 +1,7 @@
 """Opening the terminal app. This is the only module of the core that imports it."""
 
 import gc
+import os
 import sys
 
 from memdeck.cli.invocation import Invocation
@@ -26,6 +27,8 @@ def open_app(run: Invocation, vault: Vault | None = None, *, review: bool = Fals
     gc.set_threshold(100_000, 50, 100)
     # Reading the vault keeps a thread busy; this lets a key press get its turn sooner.
     sys.setswitchinterval(0.001)
+    # A change waits for the next frame, and Textual paints only what has changed.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
 
     from memdeck_tui.app import MemdeckApp
 

@@ -28,8 +28,6 @@ WORDING_WEIGHT = 0.4
 IN_TITLE_WEIGHT = 1.0
 NAMESAKE_FAVOUR = 2.0
 """For a title that is the query in other word forms or order; twice over if it is the query as typed."""
-MOST_FAVOUR = 1.5
-"""No `favour` given to `rank` may be greater."""
 DATE_WEIGHT = 1.0
 DAYS_AFTER = 7
 """What happened on a day is often written down in the days after."""
@@ -45,7 +43,10 @@ class Ranking(NamedTuple):
     worth: list[float]
 
 
-def rank(scope: Scope, query: Query, limit: int, favour: Callable[[Row], float]) -> Ranking:
+def rank(
+    scope: Scope, query: Query, limit: int, favour: Callable[[Row], float], most_favour: float
+) -> Ranking:
+    """`favour` is asked only about notes that `most_favour` could lift among the best."""
     worth = [_worth(scope, term) for term in query.terms]
     finder = Finder(query.terms)
     found, rows = matching(scope, query), scope.rows
@@ -53,7 +54,7 @@ def rank(scope: Scope, query: Query, limit: int, favour: Callable[[Row], float])
         return Ranking(0, [], finder, worth)
     scores = _from_the_index(scope, query, worth)
     contenders = max(limit, REREAD)
-    cutoff = heapq.nlargest(contenders, map(scores.__getitem__, found))[-1] / MOST_FAVOUR
+    cutoff = heapq.nlargest(contenders, map(scores.__getitem__, found))[-1] / most_favour
     namesakes = _namesakes(scope, query)
     factors = {
         d: favour(rows[d]) * namesakes.get(d, 1) for d in found if scores[d] >= cutoff or d in namesakes

@@ -120,7 +120,8 @@ class _Search:
         matched = matching_activities(self._activities, query)
         topics = [as_topic(vault, self._activities, activity, notes) for activity in matched]
         scope = self._scope(query, self._filters)
-        ranking = rank(scope, query, self._limit, _favour(vault, topics, self._active))
+        most_favour = (LISTED_FILE_FAVOUR if topics else 1) * ACTIVE_CONTEXT_FAVOUR
+        ranking = rank(scope, query, self._limit, _favour(vault, topics, self._active), most_favour)
         hits = []
         for score, document in ranking.best:
             row = scope.rows[document]

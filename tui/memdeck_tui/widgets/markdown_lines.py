@@ -103,7 +103,7 @@ def _theme(colours: Mapping[str, str]) -> Theme:
             "markdown.link": f"underline {secondary}",
             "markdown.link_url": f"underline {secondary}",
             "markdown.code": accent,
-            "markdown.block_quote": f"italic {secondary}",
+            "markdown.block_quote": secondary,
             "markdown.item.bullet": primary,
             "markdown.item.number": primary,
             "markdown.list": muted,
