@@ -1,1 +1,1 @@
-"""Candidates for long-term knowledge."""
+"""Cards, and the inbox in which candidates for them wait."""

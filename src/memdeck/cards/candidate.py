@@ -1,0 +1,74 @@
+"""What is proposed for long-term memory, and the words that it rests on."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from memdeck.changes.new_note import checked_title
+from memdeck.errors import MemdeckError
+from memdeck.notes.card import ORIGINS, TYPES
+from memdeck.vault.context import SHARED
+from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, plain
+from memdeck.vault.vault import Vault
+from memdeck.wording import one_line, shorten
+
+INBOX, OBSERVATIONS, QUARANTINE = BOXES = ("inbox", "observations", "quarantine")
+# Together these keep a candidate's quotes within what a header may hold.
+MOST_QUOTES = 20
+_LONGEST_QUOTE = 1000
+_LONGEST_NAME = 200
+
+
+class Quote(NamedTuple):
+    text: str
+    date: datetime.date | None = None
+    source: str = ""
+    """The conversation or file. A signal recurs when it comes from two of them."""
+
+    @property
+    def attribution(self) -> str:
+        return ", ".join(filter(None, [str(self.date or ""), self.source]))
+
+    def as_json(self) -> dict[str, Any]:
+        return {"text": self.text, "date": self.date and str(self.date), "source": self.source}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    title: str
+    text: str
+    type: str = "rule"
+    origin: str = "stated"
+    context: str = SHARED
+    box: str = INBOX
+    quotes: Sequence[Quote] = ()
+    key: str = ""
+    """Names the subject: only one open card may have it."""
+
+
+def checked(vault: Vault, candidate: Candidate) -> Candidate:
+    """As it will read back from a file, or refused."""
+    for what, value, known in (
+        ("type", candidate.type, TYPES),
+        ("origin", candidate.origin, ORIGINS),
+        ("box", candidate.box, BOXES),
+    ):
+        if value not in known:
+            raise MemdeckError(f'There is no {what} "{value}".', f"Choose from: {', '.join(known)}.")
+    title = checked_title(candidate.title)
+    if len(candidate.text.encode(errors="replace")) > NOTE_LIMIT - MEGABYTE:
+        raise MemdeckError("The text is too long for a card.", "A card says one thing; split it up.")
+    quotes = [
+        Quote(shorten(one_line(text), _LONGEST_QUOTE), day, shorten(one_line(source), _LONGEST_NAME))
+        for text, day, source in candidate.quotes
+        if text.strip()
+    ]
+    return replace(
+        candidate,
+        title=title,
+        text=plain(candidate.text).strip() or title,
+        context=vault.context(candidate.context or SHARED).name,
+        quotes=tuple(dict.fromkeys(quotes))[:MOST_QUOTES],
+        key=shorten(one_line(candidate.key), _LONGEST_NAME),
+    )

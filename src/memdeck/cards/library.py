@@ -1,0 +1,136 @@
+"""The cards that a vault holds, and which of them a candidate repeats or collides with."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memdeck.cards import quoting
+from memdeck.cards.candidate import Candidate, Quote
+from memdeck.cards.gist import disagree, gist, overlap, subject
+from memdeck.notes.card import card_marks, card_marks_at
+from memdeck.notes.note import Note, read_note
+from memdeck.vault import machine
+from memdeck.vault.layout import Tier
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import walk
+
+_BINDING = ("rule", "decision")
+_NEVER_COLLIDING = ("observation", "journal", "conflict")
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
+_AFTERWORD = re.compile(rf"(?m)^(?:{quoting.HEADING}$|Replace(?:s|d by) \[)")
+
+
+@dataclass(frozen=True)
+class Card:
+    path: Path
+    title: str
+    text: str
+    """Its first section: what it says, without the reasons."""
+    body: str
+    type: str
+    origin: str
+    context: str
+    key: str
+    since: str
+    closed: bool
+    quotes: tuple[Quote, ...]
+
+    @classmethod
+    def of(cls, path: Path, note: Note, context: str, *, archived: bool = False) -> "Card | None":
+        if not (marks := card_marks(note.text)):
+            return None
+        body = _AFTERWORD.split(note.body)[0]
+        text = next(filter(None, map(str.strip, _HEADING.split(body))), note.title)
+        receipts = [
+            Quote(str(each.get("quote", "")), quoting.day_in(str(each.get("date"))), str(each.get("session")))
+            for each in note.header.values.get("receipts", ())
+            if isinstance(each, dict)
+        ]
+        return cls(
+            path,
+            note.title,
+            text,
+            body,
+            marks.type,
+            marks.origin,
+            context,
+            note.header.text("canonical_key"),
+            str(marks.since or ""),
+            marks.closed or archived,
+            (*receipts, *quoting.quotes_in(note.body)),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        told = {key: getattr(self, key) for key in ("title", "text", "type", "origin", "context", "closed")}
+        return {"path": str(self.path), **told, "quotes": [quote.as_json() for quote in self.quotes]}
+
+
+def read_card(vault: Vault, path: Path) -> Card | None:
+    note = read_note(path)
+    place = vault.place(path, note.claimed_by)
+    if not place.searched or vault.hides(path, note.claimed_by):
+        return None
+    return Card.of(path, note, place.context, archived=place.tier is Tier.ARCHIVE)
+
+
+class Library:
+    """Read once for a plan, which records in it the cards that it writes and closes."""
+
+    def __init__(self, vault: Vault) -> None:
+        cache = vault.cache_folder / "cards"
+        known = machine.read_cache(cache) or {}
+        seen = {
+            path: known[path]
+            if path in known and known[path][0] == stamp
+            else (stamp, bool(card_marks_at(path)))
+            for path, stamp in walk(vault).notes.items()
+        }
+        if seen != known:
+            machine.write_cache(cache, seen)
+        read = (read_card(vault, Path(path)) for path, (_, is_card) in sorted(seen.items()) if is_card)
+        self.cards = {card.path: card for card in read if card}
+        self._shared = vault.shared.name
+
+    def _open(self, *contexts: str) -> list[Card]:
+        return [card for card in self.cards.values() if not card.closed and card.context in contexts]
+
+    def saying(self, candidate: Candidate) -> Card | None:
+        """An open card that already says this where the candidate would apply."""
+        said = gist(candidate.text)
+        for card in self._open(candidate.context, self._shared):
+            is_weaker = card.type in _NEVER_COLLIDING and card.type != candidate.type
+            is_same_thing = card.type in _BINDING or gist(card.title) == gist(candidate.title)
+            if is_same_thing and not is_weaker and said in map(gist, (card.text, card.body, card.title)):
+                return card
+        return None
+
+    def has_quoted(self, candidate: Candidate) -> bool:
+        """Whether these very words became a card, however it was reworded, moved or closed since."""
+        said = gist(candidate.text)
+        sources = {quote.source for quote in candidate.quotes}
+        return any(
+            gist(quote.text) == said and quote.source in sources
+            for card in self.cards.values()
+            for quote in card.quotes
+        )
+
+    def holding_key(self, key: str) -> Card | None:
+        holders = (card for card in self.cards.values() if card.key.casefold() == key.casefold())
+        return next((card for card in holders if key and not card.closed), None)
+
+    def rival_of(self, candidate: Candidate) -> Card | None:
+        """The open card with the same key, else the nearest that speaks of the same subject otherwise."""
+        rivals = [card for card in self._open(candidate.context) if _collide(card, candidate)]
+        nearest = max(rivals, key=lambda card: overlap(card.text, candidate.text), default=None)
+        return self.holding_key(candidate.key) or nearest
+
+
+def _collide(card: Card, candidate: Candidate) -> bool:
+    types = {card.type, candidate.type}
+    if not types.isdisjoint(_NEVER_COLLIDING) or (card.key and candidate.key):
+        return False
+    has_same_title = subject(card.title) == subject(candidate.title)
+    if types.issubset(_BINDING):
+        return has_same_title or disagree(card.text, candidate.text)
+    return has_same_title and len(types) == 1

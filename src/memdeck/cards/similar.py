@@ -1,0 +1,23 @@
+"""The cards to look at before accepting a candidate."""
+
+from memdeck.cards.gist import subject
+from memdeck.cards.item import Item
+from memdeck.cards.library import Card, Library
+from memdeck.vault.vault import Vault
+
+_MOST_SHOWN = 5
+_LEAST_ALIKE = 0.3
+
+
+def similar_cards(vault: Vault, item: Item, library: Library | None = None) -> list[Card]:
+    """The card that it conflicts with first, then open cards before closed ones."""
+    ours = subject(item.title) | subject(item.text)
+    rival = item.rival and item.rival.path
+
+    def likeness(card: Card) -> float:
+        theirs = subject(card.title) | subject(card.text)
+        common = len(ours & theirs)
+        return 1.0 if card.path == rival else common / max(min(len(ours), len(theirs)), 3)
+
+    alike = [card for card in (library or Library(vault)).cards.values() if likeness(card) >= _LEAST_ALIKE]
+    return sorted(alike, key=lambda card: (card.path != rival, card.closed, -likeness(card)))[:_MOST_SHOWN]
