@@ -44,7 +44,7 @@ def make_card(plan: Plan, path: Path, context: str, *, vouched_for: bool, title:
         if re.search(r"(?m)^tags: *\[", text[: header.end]):
             del values["tags"]
     owner = plan.vault.named(context)
-    if context != SHARED and owner and owner.project not in (None, path) and not header.text("project"):
+    if context != SHARED and owner and owner.project != path and not header.text("project"):
         if owner.project and owner.has_card and plan.exists(owner.project):
             values["project"] = scalar(plan.vault.card_id(owner.project))
         elif plan.vault.place(path).context == SHARED:

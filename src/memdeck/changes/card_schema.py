@@ -34,7 +34,7 @@ def foreign_keys(text: str) -> list[str]:
 
 
 def why_invalid(card_id: str, path: Path, text: str) -> str:
-    """Empty for a card that keeps the rules that can be told from its own name and header."""
+    """Empty for a card that keeps the rules that can be told from its own name and text."""
     text = plain(text)
     header = read_header(text)
     block = text[header.start : header.end]
@@ -42,6 +42,10 @@ def why_invalid(card_id: str, path: Path, text: str) -> str:
         return "is not a .md file with a path in lower-case Latin words and dashes"
     if len(text.encode()) > _LARGEST:
         return f"is larger than {_LARGEST // MEGABYTE} MB"
+    from memdeck.notes.secrets import find_secrets
+
+    if secrets := find_secrets(text):
+        return f"holds what looks like a secret, on line {secrets[0].line}"
     if repeated := [key for key, times in Counter(_KEY.findall(block)).items() if times > 1]:
         return f"has `{repeated[0]}` twice"
     lines = filter(None, map(str.rstrip, block.split("\n")))

@@ -7,6 +7,7 @@ from memdeck.changes.plan import Plan
 from memdeck.notes.header import with_key
 from memdeck.notes.note import parse_note, read_note
 from memdeck.vault.context import SHARED
+from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_org, repository_of
 from memdeck.vault.text import UnreadableError
 from memdeck.wording import with_tilde
@@ -36,10 +37,10 @@ def ask_before_leaving_repository(plan: Plan, source: Path, target: Path) -> Non
 
 
 def keep_in_context(plan: Plan, path: Path, context: str) -> None:
-    """In a shared folder, only its `context:` line makes a note a context's."""
-    if context == SHARED or plan.vault.place(path).context != SHARED:
+    """In a shared folder, only its `context:` line makes a note a context's. A card has `project:`."""
+    if context == SHARED or plan.vault.layout.has_cards or plan.vault.place(path).context != SHARED:
         return
-    if set_context_line(plan, path, context):
+    if set_context_line(plan, path, context) and plan.vault.place(path).tier is not Tier.ARCHIVE:
         folder = plan.vault.label(plan.vault.place(path).folder)
         notice = f"{context} has no folder for this, so it went to {folder}, marked `context: {context}`."
         if notice not in plan.notices:

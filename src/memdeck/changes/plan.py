@@ -12,9 +12,13 @@ from memdeck.errors import MemdeckError
 from memdeck.notes.names import folded
 from memdeck.vault.context import SHARED
 from memdeck.vault.paths import real
-from memdeck.vault.text import decode, read_bytes, with_lines_added
+from memdeck.vault.text import UnreadableError, decode, read_bytes, with_lines_added
 from memdeck.vault.vault import Vault
 from memdeck.wording import one_line, with_tilde
+
+
+class ReadOnlyError(UnreadableError):
+    """Cannot be read for editing, so a repair passes over it with a notice, like any file it cannot open."""
 
 
 class Version(NamedTuple):
@@ -184,11 +188,15 @@ class Plan:
         return path
 
     def _check_inside(self, path: Path) -> None:
-        if path not in self._steps and path != self.vault.config and not self.vault.inside(path):
+        if path in self._steps or path == self.vault.config:
+            return
+        if not (inside := self.vault.inside(path)):
             raise MemdeckError(
                 f"{with_tilde(path)} leads outside the memory folders.",
                 f"Use a path under {with_tilde(self.vault.root)}.",
             )
+        if self.vault.is_read_only(inside):
+            raise ReadOnlyError(path, "is a read-only source", "Write a page about it instead.")
 
 
 def _encode(text: str) -> bytes:

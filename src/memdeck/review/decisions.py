@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memdeck import clock
+from memdeck.changes.card_edits import check_card, close_card, follow_ids, is_on_shelf, make_card, reopen_card
 from memdeck.changes.moving import ask_before_leaving_repository, keep_in_context, move_note
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog, Entry
-from memdeck.notes.note import stem
+from memdeck.notes.note import read_note, stem
 from memdeck.review.destinations import destination
 from memdeck.review.log import (
     DECISIONS,
@@ -24,7 +25,7 @@ from memdeck.review.log import (
     read_log,
     tally,
 )
-from memdeck.review.promotion import Placement, index_for, list_in_index, retitle
+from memdeck.review.promotion import Placement, index_for, keep_title, list_in_index, retitle
 from memdeck.review.queue import undecided
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import Tier
@@ -65,23 +66,43 @@ def decide(
             plan.report.append(f"Kept in {entry.context}: {vault.label(source)}")
             continue
         wanted = placement.adjust(vault, entry.context, destination(vault, log, verb, entry))
-        target = plan.result = move_note(plan, source, wanted)
+        target = plan.result = send(plan, catalog, verb, source, wanted)
         decisions.append(Decision(clock.today(), verb, source, target, reason=plan.reason))
-        plan.report.append(f"{verb.past.capitalize()} {vault.label(source)} → {vault.label(target)}")
     if verb is not Verb.KEEP:
         listed = [] if placement.index_line is None else zip(entries, decisions, strict=True)
         indexes = {index_for(vault, entry.context, made.target) for entry, made in listed if made.target}
         relinker = Relinker(plan, catalog, coming=indexes)
         relinker.repair_vault()
+        if vault.layout.has_cards:
+            follow_ids(plan, catalog)
         for entry in entries:
             target = Path(relinker.moved(entry.path))
             keep_in_context(plan, target, entry.context)
             if placement.title:
                 retitle(plan, target, placement.title)
+            elif verb is Verb.PROMOTE and vault.layout.latin_names:
+                keep_title(plan, target, entry.title)
+            if verb is Verb.PROMOTE and vault.layout.has_cards:
+                make_card(plan, target, entry.context, vouched_for=True, title=entry.title)
             if placement.index_line is not None:
                 list_in_index(plan, relinker, entry.context, target, placement.index_line)
     write_log(plan, catalog, log, decisions)
     return plan
+
+
+def send(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted: Path) -> Path:
+    """Moves a note to its destination, or closes or reopens a card that is there already."""
+    done = f"{verb.past.capitalize()} {plan.vault.label(source)}"
+    if wanted != source or not plan.vault.layout.has_cards:
+        target = move_note(plan, source, wanted)
+        plan.report.append(f"{done} → {plan.vault.label(target)}")
+        return target
+    if verb is Verb.RESTORE:
+        reopen_card(plan, catalog, source)
+    else:
+        close_card(plan, source)
+    plan.report.append(f"{done}: {'reopened' if verb is Verb.RESTORE else 'closed'} in place")
+    return source
 
 
 def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_folder: bool = False) -> Plan:
@@ -98,6 +119,13 @@ def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_fol
     plan.result = target
     plan.report.append(f"Moved {vault.label(source)} → {vault.label(target)}")
     Relinker(plan, catalog).repair_vault()
+    if vault.layout.has_cards:
+        follow_ids(plan, catalog)
+        for old, new in plan.moves.items():
+            if is_on_shelf(vault, new) and is_on_shelf(vault, old):
+                check_card(plan, new)
+            elif is_on_shelf(vault, new):
+                make_card(plan, new, SHARED, vouched_for=True, title=read_note(old).title)
     log_moves(plan, {source: target})
     return plan
 
@@ -105,6 +133,8 @@ def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_fol
 def _check_move(vault: Vault, source: Path, wanted: Path) -> None:
     label = vault.label(source)
     known = [*(place.folder for place in vault.places.values()), vault.config, vault.memory_index]
+    known += [context.project for context in vault.configured if context.project]
+    known += [vault.root / name for name in (vault.layout.map, vault.layout.marker) if name]
     if any(path.is_relative_to(source) and path.exists() for path in known):
         raise MemdeckError(
             f"{label} is part of the vault's own layout.", "`memdeck context rename` moves a context."
@@ -153,6 +183,10 @@ def notes_for(verb: Verb, catalog: Catalog, paths: Sequence[Path]) -> list[Entry
 def _refusal(verb: Verb, entry: Entry, vault: Vault) -> tuple[str, str] | None:
     if entry.tier is not Tier.INBOX and not vault.place(entry.path).searched:
         return "is one of the vault's own files", "Name a note."
+    if vault.layout.map and Path(entry.path) == vault.root / vault.layout.map:
+        return "is the vault's map", "Name a note."
+    if verb is Verb.PROMOTE and entry.tier is Tier.PROJECT and vault.layout.has_cards:
+        return "is a project's card, and long-term already", "Name a short-term note."
     if verb is Verb.RESTORE:
         return (
             None

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memdeck import clock
-from memdeck.changes.moving import keep_in_context, move_note
+from memdeck.changes.card_edits import check_card, make_card
+from memdeck.changes.moving import keep_in_context
 from memdeck.changes.new_note import checked_title, note_text
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog, Entry
 from memdeck.notes.note import read_note
-from memdeck.review.decisions import notes_for, plan_for, write_log
-from memdeck.review.destinations import destination
+from memdeck.review.decisions import notes_for, plan_for, send, write_log
+from memdeck.review.destinations import destination, long_term_home
 from memdeck.review.log import Decision, ReviewLog, Verb, read_log
 from memdeck.review.promotion import Placement, index_for, list_in_index
 from memdeck.vault.bundled import template_folder
@@ -69,11 +70,13 @@ def distil(vault: Vault, sources: Sequence[Path], text: str, placement: Placemen
     entries = notes_for(Verb.DISTIL, catalog, sources)
     context, title = entries[0].context, checked_title(placement.title)
     plan = plan_for(vault, Verb.DISTIL, entries, reason)
-    home = vault.folder_for(vault.context(context), Tier.LONG_TERM)
+    home = long_term_home(vault, vault.context(context))
     result = plan.create(placement.adjust(vault, context, home / "note.md"), "")
     indexes = [] if placement.index_line is None else [index_for(vault, context, result)]
     relinker, addition = _archive_sources(plan, catalog, log, Verb.DISTIL, entries, result, text, indexes)
-    plan.write(result, note_text(title, addition))
+    plan.write(result, note_text(title, addition, dated=not vault.layout.has_cards))
+    if vault.layout.has_cards:
+        make_card(plan, result, context, vouched_for=True)
     keep_in_context(plan, result, context)
     if placement.index_line is not None:
         list_in_index(plan, relinker, context, result, placement.index_line)
@@ -92,6 +95,8 @@ def merge(vault: Vault, sources: Sequence[Path], target: Path, text: str, reason
     plan = plan_for(vault, Verb.MERGE, entries, reason)
     _, addition = _archive_sources(plan, catalog, log, Verb.MERGE, entries, target, text)
     plan.write(target, with_lines_added(plan.read(target), f"\n{addition}\n"))
+    if vault.layout.has_cards:
+        check_card(plan, target)
     return plan
 
 
@@ -107,17 +112,16 @@ def _archive_sources(
 ) -> tuple[Relinker, str]:
     """Returns the text as it must read in `result`, with links to the archived sources."""
     vault = plan.vault
-    archived = {
-        Path(entry.path): move_note(plan, Path(entry.path), destination(vault, log, Verb.ARCHIVE, entry))
-        for entry in entries
-    }
     plan.action += f" into {result.stem}"
     plan.result = result
     plan.report.append(f"{verb.past.capitalize()} into {vault.label(result)}")
-    plan.report += [f"Archived {vault.label(old)} → {vault.label(new)}" for old, new in archived.items()]
+    wanted = {Path(entry.path): destination(vault, log, Verb.ARCHIVE, entry) for entry in entries}
+    archived = {source: send(plan, catalog, Verb.ARCHIVE, source, to) for source, to in wanted.items()}
     relinker = Relinker(plan, catalog, coming=indexes)
     relinker.repair_vault()
-    if is_org(result):
+    if vault.layout.has_cards:  # the library clears its inbox, and a link to nothing would fail this card
+        links = [f"`{vault.card_id(path)}`" for path in archived.values()]
+    elif is_org(result):
         links = [f"[[file:{os.path.relpath(path, result.parent)}]]" for path in archived.values()]
     else:
         links = [relinker.link_to(path, result) for path in archived.values()]

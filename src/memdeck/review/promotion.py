@@ -1,17 +1,22 @@
 """What the person chooses for a note that becomes long-term: its title, folder and index line."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from memdeck.changes.card_edits import check_card
+from memdeck.changes.map_lines import list_in_map
 from memdeck.changes.new_note import checked_title
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import read_header, with_key
-from memdeck.notes.names import safe_name
+from memdeck.notes.names import latin_name, name_for
+from memdeck.notes.note import parse_note
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import absolute, in_any_case, is_org
+from memdeck.vault.text import UnreadableError
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import one_line
@@ -28,20 +33,32 @@ class Placement:
     def adjust(self, vault: Vault, context: str, default: Path) -> Path:
         folder = self._folder(vault, context) if self.folder.strip() else default.parent
         return folder / (
-            safe_name(checked_title(self.title)) + default.suffix if self.title else default.name
+            name_for(vault.layout, checked_title(self.title)) + default.suffix if self.title else default.name
         )
 
     def _folder(self, vault: Vault, context: str) -> Path:
         typed, home = self.folder.strip(), vault.folder_for(vault.context(context), Tier.LONG_TERM)
         folder = vault.inside(absolute(typed, vault.root))
-        if ".." not in Path(typed).parts and (not folder or vault.place(folder / "_").tier is Tier.OTHER):
-            folder = vault.inside(absolute(typed, home))
         place = folder and vault.place(folder / "_")
+        is_in_a_tier = place and place.tier is not Tier.OTHER and place.folder != vault.root
+        if ".." not in Path(typed).parts and not is_in_a_tier:
+            folder = vault.inside(absolute(typed, home))
+        place = folder and vault.place(folder / "_.md")
         if not (folder and place and place.tier is Tier.LONG_TERM):
             raise MemdeckError(f"{typed} is not a long-term folder.", f"Name one inside {vault.label(home)}.")
         if any(map(is_skipped_name, folder.relative_to(place.folder).parts)):
             raise MemdeckError(f"{typed} would be hidden from memdeck.", "Use a name without a leading dot.")
+        if vault.layout.latin_names and not folder.exists():
+            there = next(above for above in folder.parents if above.exists())
+            return there.joinpath(*map(latin_name, folder.relative_to(there).parts))
         return folder
+
+
+def keep_title(plan: Plan, path: Path, title: str) -> None:
+    """A note whose only title was its file's name keeps it when the name goes into Latin."""
+    with suppress(UnreadableError):
+        if parse_note(path, plan.read(path)).title != title:
+            retitle(plan, path, title)
 
 
 def retitle(plan: Plan, path: Path, title: str) -> None:
@@ -54,15 +71,26 @@ def retitle(plan: Plan, path: Path, title: str) -> None:
 
 
 def context_index(vault: Vault, context: str) -> Path:
+    if vault.layout.has_cards:  # any other index would be an invalid card
+        return vault.root / vault.layout.map
     return in_any_case(vault.folder_for(vault.context(context), Tier.LONG_TERM) / vault.layout.context_index)
 
 
 def index_for(vault: Vault, context: str, note: Path) -> Path:
-    return context_index(vault, vault.place(note, context).context)
+    index = context_index(vault, vault.place(note, context).context)
+    if vault.layout.map and not vault.layout.has_cards:  # each domain has a map of its own
+        between = [folder for folder in note.parents if index.parent in folder.parents]
+        return next(filter(Path.exists, (folder / index.name for folder in between)), index)
+    return index
 
 
 def list_in_index(plan: Plan, relinker: Relinker, context: str, note: Path, words: str) -> None:
     index = index_for(plan.vault, context, note)
+    if plan.vault.layout.has_cards:
+        list_in_map(plan, note, note.stem, words)
+        if "[[" in words and plan.exists(index):
+            check_card(plan, index)
+        return
     line = f"- {relinker.link_to(note, index)}" + (f" — {one_line(words)}" if words.strip() else "")
     plan.append(index, line + "\n", opening=f"# {index.parent.name}\n\n")
     plan.report.append(f"Listed in {plan.vault.label(index)}")

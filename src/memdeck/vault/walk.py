@@ -93,7 +93,7 @@ def walk_folders(vault: Vault, folders: Iterable[Path], most: int | None = None)
 
 
 def work_directories(vault: Vault) -> set[str]:
-    return {
+    return vault.code_folders | {
         str(context.directory)
         for context in vault.configured
         if context.directory and vault.place(context.directory / "note").tier is Tier.OTHER

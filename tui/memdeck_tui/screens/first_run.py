@@ -1,16 +1,27 @@
 """What opens when there is no vault yet."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup
-from textual.screen import Screen
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
+from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.setup.demo import build_demo
-from memdeck.setup.init import DEFAULT_FOLDER, adoption_plan, establish, init_plan
+from memdeck.setup.init import (
+    DEFAULT_FOLDER,
+    adoption_plan,
+    contents,
+    establish,
+    init_plan,
+    is_empty,
+    preview,
+)
+from memdeck.setup.wizard import ADVICE, QUESTIONS, Answers
 from memdeck.vault.caller import Caller
 from memdeck.vault.paths import absolute
 from memdeck.vault.vault import Vault, working_directory
@@ -26,6 +37,21 @@ _CHOICES = (
     Choice("existing", "Use my own notes", "a folder or a contexts.json that I have"),
     Choice("sample", "Look around first", "a sample vault, in a temporary folder"),
 )
+
+
+class PlanScreen(ModalScreen[bool]):
+    BINDINGS = [("enter", "dismiss(True)"), ("escape", "dismiss(False)")]
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self.shown = [*contents(plan.vault), *plan.notices, "", *preview(plan)]
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="dialog -large") as dialog:
+            dialog.border_title = "The plan"
+            dialog.border_subtitle = "↑↓ scroll · enter make it · esc back"
+            with VerticalScroll():
+                yield Static(lines(*map(plain, self.shown)))
 
 
 class FirstRunScreen(Screen[Vault | None]):
@@ -62,14 +88,35 @@ class FirstRunScreen(Screen[Vault | None]):
             ask(self.app, "Use my own notes", [Field("path", "Path", hint="~/notes")], self._set_up, about)
 
     def _set_up(self, values: Values, retry: Retry) -> None:
-        def set_up() -> Vault:
+        def look() -> tuple[Path, bool]:
             if not values["path"].strip():
                 raise MemdeckError("Name a folder.")
-            path: Path = absolute(values["path"].strip(), working_directory())
-            plan = adoption_plan(path) if path.is_file() else init_plan(path)
-            return establish(plan, Caller.new("first-run")).plan.vault
+            path = absolute(values["path"].strip(), working_directory())
+            return path, is_empty(path)
 
-        self._make(set_up, retry)
+        def go_on(found: tuple[Path, bool]) -> None:
+            path, is_new = found
+            if is_new:
+                fields = [Field(each.key, each.label, hint=each.example) for each in QUESTIONS]
+                ask(self.app, "About you", fields, partial(self._plan, path), ADVICE)
+            else:
+                self._plan(path, {}, retry)
+
+        self.lane.submit(look, go_on, retry)
+
+    def _plan(self, path: Path, answers: Answers, retry: Retry) -> None:
+        def show(plan: Plan) -> None:
+            def closed(agreed: bool | None) -> None:
+                if agreed:
+                    self._make(lambda: establish(plan, Caller.new("first-run")).plan.vault, retry)
+                else:
+                    retry(MemdeckError("Nothing was made."))
+
+            self.app.push_screen(PlanScreen(plan), closed) if plan.steps else closed(True)
+
+        self.lane.submit(
+            lambda: adoption_plan(path) if path.is_file() else init_plan(path, "", answers), show, retry
+        )
 
     def _make(self, make: Callable[[], Vault], retry: Retry | None = None) -> None:
         self.lane.submit(make, self.dismiss, retry)
