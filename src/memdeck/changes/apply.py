@@ -13,6 +13,7 @@ from memdeck.changes.commits import commit_owed
 from memdeck.changes.journal import Change, Journal
 from memdeck.changes.lock import crash_warnings, locked
 from memdeck.changes.plan import Plan, Step, digest_of
+from memdeck.changes.secret_guard import refuse_new_secrets
 from memdeck.errors import MemdeckError, NeedsConfirmationError
 from memdeck.vault.caller import Caller
 from memdeck.vault.vault import Vault
@@ -43,6 +44,7 @@ def apply(
     """The plan is built under the lock, so it is made from what the last writer left."""
     if dry_run:
         plan = build()
+        refuse_new_secrets(plan)
         return Outcome(plan, notices=[*crash_warnings(vault), *plan.notices, *filter(None, [plan.question])])
     with locked(vault):
         journal = Journal(vault)
@@ -50,9 +52,10 @@ def apply(
         notices = recover(vault)
         if notices and digest_of(vault.config) != settings:  # `vault` was read from what is now rolled back
             raise MemdeckError("\n".join(notices), "Run the command again.")
-        commit_owed(journal)
+        notices += commit_owed(vault).notices
         with _telling(notices):
             plan = build()
+            refuse_new_secrets(plan)
             if plan.question and not confirmed:
                 raise NeedsConfirmationError(plan.question, "Add --yes to go ahead.")
             if not plan.steps:
@@ -62,8 +65,9 @@ def apply(
         if plan.afterwards:
             with suppress(OSError):  # the change is made, and must not be reported as failed
                 plan.afterwards()
-        commits, failures = commit_owed(journal)
-        return Outcome(plan, change.id, commits.get(change.id, []), notices + plan.notices + failures)
+        settled = commit_owed(vault)
+        notices += plan.notices + settled.notices + settled.failures
+        return Outcome(plan, change.id, settled.commits[change.id], notices)
 
 
 def recover(vault: Vault) -> list[str]:

@@ -1,14 +1,22 @@
 """Turning journalled changes into Git commits, and reading back what those commits say."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from memdeck.changes.git import GitError, Repository
-from memdeck.changes.journal import Journal, Record
+from memdeck.changes.journal import Change, Journal
+from memdeck.changes.plan import Step
+from memdeck.changes.withheld import Withheld, secrets_new_to_git, why_withheld
 from memdeck.errors import MemdeckError
-from memdeck.wording import with_tilde
+from memdeck.notes.secrets import Secret
+from memdeck.vault.vault import Vault
+from memdeck.wording import one_line, with_tilde
 
 ID_TRAILER = "Memdeck-Id"
 # Git guesses moves by likeness, which fails on small notes and twins, and cannot tell a repair from an edit.
@@ -16,53 +24,129 @@ MOVED_TRAILER = "Memdeck-Moved"
 REPAIRED_TRAILER = "Memdeck-Repaired"
 
 
-def commit_owed(journal: Journal) -> tuple[dict[str, list[str]], list[str]]:
-    """Commits each change that has no commit yet, oldest first: the commits by id, and what failed."""
-    commits: dict[str, list[str]] = defaultdict(list)
-    refusing: dict[Repository, str] = {}
+@dataclass
+class Settled:
+    commits: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By the change's id. Those of files that had been withheld are under the empty one."""
+    notices: list[str] = field(default_factory=list)
+    refusing: dict[Repository, str] = field(default_factory=dict)
+
+    @property
+    def failures(self) -> list[str]:
+        return [
+            f"Saved, but not committed in {with_tilde(repository.top)}: {cause}. "
+            "The next change, or `memdeck sync`, commits it."
+            for repository, cause in self.refusing.items()
+        ]
+
+
+class _Edit(NamedTuple):
+    """A step as Git will see it: from where the file was last committed."""
+
+    origin: Path
+    path: Path
+    is_repair: bool = False
+
+
+def commit_owed(vault: Vault) -> Settled:
+    """Commits each change that has no commit yet, oldest first, and each withheld file that now may be."""
+    journal, withheld, settled = Journal(vault), Withheld(vault), Settled()
+    touched: set[Path] = set()
     for record in journal.uncommitted():
         try:
-            parts = _by_repository(record)
+            steps = record.steps()
         except MemdeckError:  # a damaged record must not stop every later write; `sync` commits its files
-            parts = {}
-        for repository, (names, trailers) in parts.items():
-            if repository in refusing:
-                continue
-            try:
-                if sha := repository.commit(names, _message(record, trailers)):
-                    commits[record.change.id].append(sha)
-            except GitError as error:
-                refusing[repository] = error.message
-        if refusing.keys().isdisjoint(parts):
+            steps = []
+        touched.update(path for step in steps for path in step.paths)
+        if _commit_change(vault, record.change, steps, withheld, settled):
+            withheld.save()
             with suppress(OSError):  # the next write finds nothing left to commit, and marks it then
                 journal.mark_committed(record)
-    failures = [
-        f"Saved, but not committed in {with_tilde(repository.top)}: {cause}. "
-        "The next change, or `memdeck sync`, commits it."
-        for repository, cause in refusing.items()
-    ]
-    return commits, failures
+    for path in sorted(withheld.origins.keys() - touched):
+        _release(vault, path, withheld, settled)
+    withheld.save()
+    return settled
 
 
-def _by_repository(record: Record) -> dict[Repository, tuple[list[str], list[str]]]:
-    parts: dict[Repository, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for step in record.steps():
-        located = [(found, found.name_of(path)) for path in step.paths if (found := Repository.holding(path))]
-        for repository, name in located:
-            parts[repository][0].append(name)
-        if len(located) == 2 and located[0][0] == located[1][0]:
-            parts[located[0][0]][1].append(_trailer(MOVED_TRAILER, [name for _, name in located]))
-        if located and step.keeps_time:
-            parts[located[-1][0]][1].append(_trailer(REPAIRED_TRAILER, [located[-1][1]]))
+def _commit_change(
+    vault: Vault, change: Change, steps: list[Step], withheld: Withheld, settled: Settled
+) -> bool:
+    edits = [_Edit(withheld.origins.get(s.paths[0], s.paths[0]), s.paths[-1], s.keeps_time) for s in steps]
+    secrets: dict[Path, Secret] = {}
+    is_whole = True
+    for repository, own in _by_repository(edits).items():
+        if repository not in settled.refusing:
+            try:
+                sha, found = _commit(repository, own, change.subject, f"{ID_TRAILER}: {change.id}")
+                settled.commits[change.id] += filter(None, [sha])
+                secrets |= found
+            except GitError as error:
+                settled.refusing[repository] = error.message
+        is_whole = is_whole and repository not in settled.refusing
+    if not is_whole:
+        return False
+    told = {step.paths[0] for step in steps if withheld.origins.pop(step.paths[0], None)}
+    for step, edit in zip(steps, edits, strict=True):
+        if secret := secrets.get(edit.path):
+            withheld.origins[edit.path] = edit.origin
+            if step.moves or not edit.is_repair or edit.path not in told:
+                settled.notices.append(why_withheld(vault, edit.path, secret))
+    return True
+
+
+def _release(vault: Vault, path: Path, withheld: Withheld, settled: Settled) -> None:
+    if not os.path.lexists(path):  # moved or deleted by hand, which is for `sync` to commit
+        del withheld.origins[path]
+        return
+    subject = f"memory({vault.place(path).context}): update {path.stem} — reason: it holds no secret now"
+    edit = _Edit(withheld.origins[path], path)
+    for repository in _by_repository([edit]):
+        try:
+            sha, secrets = _commit(repository, [edit], one_line(subject))
+        except GitError as error:
+            settled.refusing.setdefault(repository, error.message)
+            return
+        if secrets:
+            return
+        if sha:
+            settled.commits[""].append(sha)
+            if not vault.hides(path):
+                settled.notices.append(f"Committed {vault.label(path)}, which had been held back.")
+    del withheld.origins[path]
+
+
+def _by_repository(edits: list[_Edit]) -> dict[Repository, list[_Edit]]:
+    """A move between two repositories is a removal in one, and a new file in the other."""
+    parts: dict[Repository, list[_Edit]] = defaultdict(list)
+    for edit in edits:
+        left, entered = Repository.holding(edit.origin), Repository.holding(edit.path)
+        if left and left != entered:
+            parts[left].append(_Edit(edit.origin, edit.origin))
+        if entered:
+            parts[entered].append(edit if left == entered else edit._replace(origin=edit.path))
     return parts
+
+
+def _commit(
+    repository: Repository, edits: list[_Edit], subject: str, *last_trailers: str
+) -> tuple[str | None, dict[Path, Secret]]:
+    """Both ends of a move are withheld, so that the note does not vanish from the other machines."""
+    named = {edit: (repository.name_of(edit.origin), repository.name_of(edit.path)) for edit in edits}
+    secrets = secrets_new_to_git(repository, {name for pair in named.values() for name in pair})
+    names, trailers = set(), []
+    for edit, (old, new) in named.items():
+        if new not in secrets:
+            names |= {old, new} - secrets.keys()
+            if old != new:
+                trailers.append(_trailer(MOVED_TRAILER, [old, new]))
+            if edit.is_repair:
+                trailers.append(_trailer(REPAIRED_TRAILER, [new]))
+    sha = repository.commit(names, "\n".join([subject, "", *trailers, *last_trailers])) if names else None
+    return sha, {edit.path: secrets[new] for edit, (_, new) in named.items() if new in secrets}
 
 
 def _trailer(key: str, names: list[str]) -> str:
     return f"{key}: {json.dumps(names, ensure_ascii=False)}"
-
-
-def _message(record: Record, trailers: list[str]) -> str:
-    return "\n".join([record.change.subject, "", *trailers, f"{ID_TRAILER}: {record.change.id}"])
 
 
 def change_id(body: str) -> str | None:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from memdeck.changes.apply import recover
 from memdeck.changes.commits import commit_owed
 from memdeck.changes.git import GitError, Repository, repositories
-from memdeck.changes.journal import Journal
 from memdeck.changes.lock import locked
 from memdeck.changes.merging import CONFLICT_COPY, merged
 from memdeck.changes.sync_report import Synced, SyncReport
 from memdeck.changes.sync_scope import holds_code, memory_files
+from memdeck.changes.withheld import Withheld, secrets_new_to_git, why_withheld
+from memdeck.notes.secrets import redact
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, one_line, with_tilde
@@ -28,7 +29,9 @@ def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason:
     report = SyncReport([], [])
     if not dry_run:
         with locked(vault):
-            report.notices += recover(vault) + commit_owed(Journal(vault))[1]
+            report.notices += recover(vault)
+            settled = commit_owed(vault)
+            report.notices += settled.notices + settled.failures
     for repository in repositories(vault):
         synced = Synced(repository.top)
         report.repositories.append(synced)
@@ -39,7 +42,7 @@ def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason:
             elif dry_run:
                 _describe(vault, repository, synced)
             else:
-                _RepositorySync(vault, repository, synced).run(reason or "edited outside memdeck")
+                _RepositorySync(vault, repository, synced).run(redact(reason) or "edited outside memdeck")
         except GitError as error:
             synced.errors.append(f"{with_tilde(repository.top)} was not synced: {error.message}.")
     return report
@@ -73,8 +76,20 @@ def _upstream(repository: Repository) -> tuple[str, str] | None:
     return (remote, f"refs/heads/{branch}") if remote else None
 
 
+def _to_commit(vault: Vault, repository: Repository, synced: Synced) -> dict[str, Path]:
+    """The edited files, but for those with a secret and the places that they were moved from."""
+    files = memory_files(vault, repository, repository.status())
+    origins = Withheld(vault).origins
+    for name, secret in secrets_new_to_git(repository, files).items():
+        if (path := files.pop(name)) not in synced.withheld:
+            synced.withheld.append(path)
+            synced.lines.append(why_withheld(vault, path, secret))
+    vacated = {origins[path] for path in synced.withheld if path in origins and not origins[path].exists()}
+    return {name: path for name, path in files.items() if path not in vacated}
+
+
 def _describe(vault: Vault, repository: Repository, synced: Synced) -> None:
-    synced.committed = list(memory_files(vault, repository, repository.status()).values())
+    synced.committed = list(_to_commit(vault, repository, synced).values())
     synced.lines += [f"Would commit {vault.label(path)}" for path in synced.committed]
     if upstream := _upstream(repository):
         remotes = ", ".join(dict.fromkeys([upstream[0], *vault.mirrors]))
@@ -102,7 +117,10 @@ class _RepositorySync:
         self._push_to_mirrors(upstream)
 
     def _commit_edits(self, reason: str) -> None:
-        files = memory_files(self.vault, self.repository, self.repository.status())
+        files = _to_commit(self.vault, self.repository, self.synced)
+        withheld = Withheld(self.vault)
+        withheld.origins = {path: path for path in self.synced.withheld} | withheld.origins
+        withheld.save()
         contexts = {self.vault.place(path).context for path in files.values()}
         scope = contexts.pop() if len(contexts) == 1 else self.vault.shared.name
         what = next(iter(files.values())).stem if len(files) == 1 else count(len(files), "file")

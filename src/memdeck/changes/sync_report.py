@@ -14,6 +14,7 @@ class Synced:
     path: Path
     left_alone: bool = False
     committed: list[Path] = field(default_factory=list)
+    withheld: list[Path] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     pulled: int = 0
     arrived: list[str] = field(default_factory=list)
@@ -26,6 +27,7 @@ class Synced:
             "path": str(self.path),
             "left_alone": self.left_alone,
             "committed": list(map(str, self.committed)),
+            "withheld": list(map(str, self.withheld)),
             "pulled": self.pulled,
             "arrived": self.arrived,
             "conflicts": [{"path": str(p), "other": c and str(c)} for p, c in self.conflicts.items()],

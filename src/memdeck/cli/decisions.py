@@ -4,7 +4,7 @@ import click
 
 from memdeck.changes.plan import Plan
 from memdeck.cli.invocation import Invocation, command, text_or_stdin
-from memdeck.cli.output import is_interactive
+from memdeck.cli.output import is_interactive, say, say_json, warn
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.note import read_note
@@ -46,6 +46,9 @@ restore = _plain_decision(Verb.RESTORE, "Bring archived notes back to where they
     "--body", metavar="TEXT", help="The distilled or merged text, in place of the draft; - is stdin."
 )
 @click.option("--edit", is_flag=True, help="Open the draft in $VISUAL or $EDITOR first.")
+@click.option(
+    "--assist", is_flag=True, help="Have your assistant write the draft; without --edit it is only printed."
+)
 def promote(
     run: Invocation,
     paths: tuple[str, ...],
@@ -57,6 +60,7 @@ def promote(
     into: str | None,
     body: str | None,
     edit: bool,
+    assist: bool,
 ) -> None:
     """Make notes long-term: as they are, distilled, or merged.
 
@@ -66,6 +70,10 @@ def promote(
         raise click.UsageError("--into adds to a note that has its title and place already.")
     if (body is not None or edit) and not (template or into):
         raise click.UsageError("--body and --edit go with --distil or --into.")
+    if assist and not template:
+        raise click.UsageError("--assist goes with --distil.")
+    if edit and not is_interactive():
+        raise MemdeckError("--edit needs a terminal.", "Pass the text with --body.")
     vault = run.vault
     index_line = summary if listed or summary else None
     if not (template or into):
@@ -88,6 +96,14 @@ def promote(
         text = distil.merge_draft(Catalog.load(vault), sources, target)
     else:
         text = distil.draft(Catalog.load(vault), sources, str(template), placement.title)
+    if assist:
+        from memdeck.review.assistant import draft_note
+
+        text = draft_note(str(template), text)
+        if not edit:
+            say_json({"draft": text}) if run.as_json else say(text)
+            warn(["This is a draft, and nothing was written. Add --edit to work on it and keep it."])
+            return
 
     def write(final: str) -> None:
         if target:
@@ -98,8 +114,6 @@ def promote(
     if not edit:
         write(text)
         return
-    if not is_interactive():
-        raise MemdeckError("--edit needs a terminal.", "Pass the text with --body.")
 
     from memdeck.vault.editor import edited_draft
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.header import Header, read_header
 from memdeck.patterns import lazy
+from memdeck.notes.secrets import redact
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, plain, read_text
 from memdeck.vault.vault import Vault
@@ -80,9 +81,8 @@ def parse_note(path: Path | str, text: str) -> Note:
     if not title and not is_org(path) and (heading := _OPENING_HEADING.match(text, header.body_start)):
         title = without_closing_hashes(one_line(heading[1]))
     written, date_problem = _written(header, stem(path))
-    return Note(
-        shorten(title or stem(path), TITLE_LIMIT), text, header, written, header.problem or date_problem
-    )
+    title = shorten(redact(title or stem(path)), TITLE_LIMIT)
+    return Note(title, text, header, written, header.problem or date_problem)
 
 
 def _written(header: Header, name: str) -> tuple[date | None, str]:

@@ -26,13 +26,16 @@ _SECRET_KEYS = tuple(
 _SCHEMES = ("basic ", "token ", "oauth ", "apikey ", "api-key ", "bot ")
 _AFTER_LABEL = (
     r"(?P<suffix>_(?:base|prod|production|dev|test|live|staging|new|old|value|\d\d?)\b|\d\b)?"
-    r"(?P<whose>(?: (?:for|to|of|on|от|для|к|на|у|из|в)(?: [\w.@'-]{1,40}+){1,4}?| [\w.-]{1,30}+(?=:))??)"
+    r"(?P<whose> (?:for|to|of|on|от|для|к|на|у|из|в)(?: [\w.@'-]{1,40}+){1,4}?"
+    r"|(?P<next_word> [\w.-]{1,30}+(?=:(?!//))))??"
     r"[\\\"'`*\]]{0,3}+"
     r"(?:[ \t]{0,20}+(?P<sign>:=|=>|::|[:=])(?:\*\*(?= ))?[ \t]{0,20}+"
-    r"| (?P<verb>is now|is|was|это|теперь|такой|[—–-]):? | (?=[\"'`«]?[^\s\d]{0,60}+\d))"
-    r"(?:\\?[\"“](?P<double>[^\"”\n]{1,4000}?)\\?[\"”]|'(?P<single>[^'\n]{1,4000}+)'"
-    r"|`(?P<ticked>[^`\n]{1,4000}+)`|«(?P<angled>[^»\n]{1,400}+)»|[\"']?(?P<bare>[^\s\"'`]{1,4000}+))"
+    r"| (?P<verb>is now|is|was|это|теперь|такой|[—–-]):? |(?<=\w) (?=[\"'`«]?[^\s\d]{0,60}+\d))"
+    r"(?:\\?[\"“](?P<double>[^\"”\n]{1,300}?)\\?[\"”]|'(?P<single>[^'\n]{1,300}+)'"
+    r"|`(?P<ticked>[^`\n]{1,300}+)`|«(?P<angled>[^»\n]{1,300}+)»|[\"'`]?(?P<bare>[^\s\"'`]{1,80}+))"
 )
+# A value is judged by its start, or a text of nothing but labels would be read over and over.
+_REST_OF_VALUE = r"[^\s\"'`]*+"
 
 
 def labelled_spans(text: str) -> Iterator[tuple[int, int, str]]:
@@ -74,8 +77,9 @@ def _value_after(text: str, lowered: str, kind: str, start: int, end: int) -> tu
         return None
     first, last = found.span(found.lastgroup)
     is_quoted = found.lastgroup != "bare"
+    in_address = _is_in_address(text, start)
     if not is_quoted:
-        first, last = _trimmed(text, first, last, in_address=_is_in_address(text, start))
+        first, last = _trimmed(text, first, last, in_address=in_address)
     value = text[first:last]
     if is_placeholder(value) or (not is_quoted and is_code(value)):
         return None
@@ -89,15 +93,19 @@ def _value_after(text: str, lowered: str, kind: str, start: int, end: int) -> tu
     elif label in ("pass", "pwd") or not (found["sign"] or found["verb"]):
         is_secret = (bool(found["sign"]) or label != "pass") and len(value) >= 6 and looks_made_up(value)
     else:
-        ends_line = not text[last : last + 40].partition("\n")[0].strip(" \r.")
-        stands_alone = is_quoted or (bool(found["sign"]) and ends_line)
+        ends_line = not text[last : last + 40].partition("\n")[0].strip(" \r.\"'")
+        stands_alone = not found["next_word"] and (is_quoted or (bool(found["sign"]) and ends_line))
         is_secret = len(value) >= 4 and (looks_made_up(value) or (stands_alone and not is_plain_word(value)))
-    return (first, last) if is_secret else None
+    if not is_secret:
+        return None
+    if not is_quoted and last > found.end() - 4 and (rest := re.compile(_REST_OF_VALUE).match(text, last)):
+        return _trimmed(text, first, rest.end(), in_address=in_address)
+    return first, last
 
 
 def _credentials(text: str, lowered: str, end: int) -> tuple[int, int] | None:
     """What an Authorization header carries, after its scheme if it has one."""
-    pattern = rf"[\\\"'\]]{{0,3}} ?[:=] ?[\\\"']{{0,2}}(bearer |{'|'.join(_SCHEMES)})?([\w.~+/=-]{{8,4000}}+)"
+    pattern = rf"[\\\"'\]]{{0,3}} ?[:=] ?[\\\"']{{0,2}}(bearer |{'|'.join(_SCHEMES)})?([\w.~+/=-]{{8,}}+)"
     found = re.compile(pattern, re.ASCII).match(lowered, end)
     if not found:
         return None

@@ -23,6 +23,11 @@ _REFERENCE = (
     r"\$(?:[{(]|env:|[A-Z_][A-Z0-9_]*$|[A-Za-z_]+$)|%\w+%$|%[(s]|\{\{|[~.]{0,2}/[\w.-]+(?:/|$)|\w+://"
 )
 
+_TERM_OR_DATE = (
+    r"(?i)\d+[-–][^\W\d]+|\d\d?[-–]\d\d|\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}|(?:19|20)\d\d"
+    r"|(?:base|sha-?|md|argon|pbkdf|aes-?|utf-?|oauth)\d{1,3}(?:id)?(?:-[^\W\d]+)?"
+)
+
 
 def is_filler(value: str) -> bool:
     """A token's prefix followed by x's, zeros or a request to fill it in."""
@@ -47,7 +52,7 @@ def is_placeholder(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """A call, a subscript, an attribute or a variable's name, where an unquoted value could stand."""
-    if re.match(r"[A-Za-z_][A-Za-z_.]*+(?:[(\[<]|(?:64|32|256)\w*+\()", value):
+    if "](" in value or re.match(r"[A-Za-z_][A-Za-z_.]*+(?:[(\[<]|(?:64|32|256)\w*+\()", value):
         return True
     if re.fullmatch(r"[A-Za-z_]++(?:\??\.[A-Za-z_]++\d?)++!?|[A-Z]++(?:_[A-Z]++\d?)++", value):
         return True
@@ -62,11 +67,7 @@ def is_plain_word(value: str) -> bool:
 
 def looks_made_up(value: str) -> bool:
     """As a password does, and a word of a sentence does not."""
-    if (
-        " " in value
-        or is_plain_word(value)
-        or re.fullmatch(r"\d+[-–]\w+|\d{4}-\d\d-\d\d|(?:19|20)\d\d", value)
-    ):
+    if " " in value or is_plain_word(value) or re.fullmatch(_TERM_OR_DATE, value):
         return False
     has_symbol = any(sign in value.rstrip("!?*") for sign in "!@#$%^&*+=")
     return (

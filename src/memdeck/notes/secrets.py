@@ -1,13 +1,16 @@
 """Finding secrets in text, and taking them out. Nothing here uses the network."""
 
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from memdeck.notes.false_alarms import false_alarms, fingerprint
 from memdeck.notes.personal_data import personal_spans
 from memdeck.notes.secret_labels import labelled_spans
 from memdeck.notes.secret_shapes import shaped_spans
 
 REDACTED = "[redacted]"
+_LINE_OF_A_KEY = r"(?m)^[ \t]*+[A-Za-z0-9+/]{64,76}+={0,2}\r?$"
 
 
 class Secret(NamedTuple):
@@ -18,33 +21,40 @@ class Secret(NamedTuple):
     line: int
     kind: str
 
+    def fingerprint_in(self, text: str) -> str:
+        return fingerprint(text[self.start : self.end])
 
-def find_secrets(text: str, allowed: Container[str] = ()) -> list[Secret]:
-    """In order and without overlaps. `allowed` holds the fingerprints of false alarms."""
+
+def find_secrets(text: str, *, allowed_too: bool = False) -> list[Secret]:
+    """In order and without overlaps. What the person has allowed is left out."""
     secrets = []
     line, counted = 1, 0
     for start, end, kind in _merged([*shaped_spans(text), *labelled_spans(text)]):
         line += text.count("\n", counted, start)
         counted = start
-        if not allowed or fingerprint(text[start:end]) not in allowed:
-            secrets.append(Secret(start, end, line, kind))
+        secrets.append(Secret(start, end, line, kind))
+    if secrets and not allowed_too and (allowed := false_alarms()):
+        return [secret for secret in secrets if secret.fingerprint_in(text) not in allowed]
     return secrets
 
 
-def fingerprint(value: str) -> str:
-    """Names a secret without showing it."""
-    import hashlib  # `w` seldom gets here
-
-    return hashlib.sha256("".join(value.split()).encode(errors="replace")).hexdigest()[:12]
-
-
-def redact(text: str, allowed: Container[str] = ()) -> str:
-    return _without(text, ((secret.start, secret.end) for secret in find_secrets(text, allowed)))
+def redact(text: str) -> str:
+    """Lines keep their numbers. Redact before cutting a text: half a secret is not recognised."""
+    return _without(text, ((secret.start, secret.end) for secret in find_secrets(text)))
 
 
 def redact_personal(text: str) -> str:
     """Takes out e-mail addresses and phone, card, account and identity numbers, but not names."""
     return _without(text, ((start, end) for start, end, _ in _merged(list(personal_spans(text)))))
+
+
+def redact_diff(diff: str) -> str:
+    """A line's mark would hide what starts it, and a hunk may hold the middle of a key without its header."""
+    lines = diff.split("\n")
+    marks = [line[:1] if line.startswith(("+", "-", " ")) else "" for line in lines]
+    unmarked = "\n".join(line.removeprefix(mark) for mark, line in zip(marks, lines, strict=True))
+    masked = re.sub(_LINE_OF_A_KEY, REDACTED, redact(unmarked)).split("\n")
+    return "\n".join(mark + line for mark, line in zip(marks, masked, strict=True))
 
 
 def _merged(spans: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
@@ -59,8 +69,8 @@ def _merged(spans: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
 
 
 def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    kept, position = [], 0
+    parts, position = [], 0
     for start, end in spans:
-        kept.append(text[position:start])
+        parts += [text[position:start], REDACTED, "\n" * text.count("\n", start, end)]
         position = end
-    return REDACTED.join([*kept, text[position:]])
+    return "".join([*parts, text[position:]])

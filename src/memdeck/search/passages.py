@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from memdeck.notes.secrets import redact
 from memdeck.search.analyzer import WORD, composed, continues, fold, irregular_forms, stem
 from memdeck.search.query import Term
 
@@ -29,9 +30,12 @@ class Match(NamedTuple):
 
 
 def searchable(text: str, body_start: int) -> Text:
-    """Without the header's keys, or "date" would match every note. Lines keep their numbers."""
-    header = composed(_HEADER_KEY.sub("", text[:body_start]))
-    return Text(header + composed(text[body_start:]), len(header))
+    """Without the header's keys, or "date" would match every note, and without secrets.
+
+    Lines keep their numbers.
+    """
+    header = composed(_HEADER_KEY.sub("", redact(text[:body_start])))
+    return Text(header + composed(redact(text[body_start:])), len(header))
 
 
 class Finder:
