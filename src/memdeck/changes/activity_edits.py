@@ -15,6 +15,7 @@ from memdeck.notes.activities import (
     listed_paths,
     name_key,
     parse_activities,
+    read_activities,
 )
 from memdeck.notes.links import Style
 from memdeck.notes.note import TITLE_LIMIT, read_note
@@ -87,6 +88,8 @@ class _Editor:
             read_bytes(plan.vault.memory_index, CONFIG_LIMIT)  # what cannot be read is not added to
         self._original = plan.read(plan.vault.memory_index)
         self._set(self._original or "# Memory index\n")
+        shown = read_activities(plan.vault) if plan.vault.hides_anything else self.index
+        self._hidden = {a.name for a in self.index.activities} - {a.name for a in shown.activities}
 
     def _set(self, text: str) -> None:
         self._text = text
@@ -101,7 +104,8 @@ class _Editor:
         return self._plan
 
     def find(self, typed: str) -> Activity:
-        activities, key = self.index.activities, name_key(typed)
+        activities = [a for a in self.index.activities if a.name not in self._hidden]
+        key = name_key(typed)
         found = [a for a in activities if name_key(a.name) == key][:1]
         found = found or [a for a in activities if name_key(a.name).startswith(key)]
         if len(found) != 1:

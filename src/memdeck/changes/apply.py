@@ -10,6 +10,7 @@ from typing import Any
 from memdeck import clock
 from memdeck.changes import files
 from memdeck.changes.commits import commit_owed
+from memdeck.changes.hidden import refuse_hidden, visible_steps
 from memdeck.changes.journal import Change, Journal
 from memdeck.changes.lock import crash_warnings, locked
 from memdeck.changes.plan import Plan, Step, digest_of
@@ -28,7 +29,7 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "changed": [str(path) for step in self.plan.steps for path in step.paths],
+            "changed": [str(path) for step in visible_steps(self.plan) for path in step.paths],
             "moved": {str(source): str(target) for source, target in self.plan.moves.items()},
             "commits": self.commits,
             "id": self.id,
@@ -44,6 +45,7 @@ def apply(
     """The plan is built under the lock, so it is made from what the last writer left."""
     if dry_run:
         plan = build()
+        refuse_hidden(vault, plan)
         refuse_new_secrets(plan)
         return Outcome(plan, notices=[*crash_warnings(vault), *plan.notices, *filter(None, [plan.question])])
     with locked(vault):
@@ -55,6 +57,7 @@ def apply(
         notices += commit_owed(vault).notices
         with _telling(notices):
             plan = build()
+            refuse_hidden(vault, plan)
             refuse_new_secrets(plan)
             if plan.question and not confirmed:
                 raise NeedsConfirmationError(plan.question, "Add --yes to go ahead.")

@@ -19,6 +19,7 @@ class Commit(NamedTuple):
     added: list[str]
     moved: dict[str, str]
     """New name to old name."""
+    removed: list[str]
 
 
 def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
@@ -38,7 +39,7 @@ def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
         moved = {names[1]: names[0] for names in trailer_values(body, MOVED_TRAILER) if len(names) == 2}
         repaired = {name for names in trailer_values(body, REPAIRED_TRAILER) for name in names}
         moves_are_listed = change_id(body) is not None
-        edited, added = [], []
+        edited, added, removed = [], [], []
         remaining = iter(words)
         for word in remaining:
             status = word.strip()
@@ -49,7 +50,11 @@ def read_log(repository: Repository, *arguments: str) -> Iterator[Commit]:
                     moved[name] = old
             if status == "A":
                 added.append(name)
+            if status == "D":
+                removed.append(name)
             only_moved = status == "R100" and name in moved
             if status[:1] in ("A", "M", "R") and not only_moved and name not in repaired:
                 edited.append(name)
-        yield Commit(sha, datetime.fromtimestamp(int(time)), author, subject, body, edited, added, moved)
+        yield Commit(
+            sha, datetime.fromtimestamp(int(time)), author, subject, body, edited, added, moved, removed
+        )

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
 from memdeck.changes.commits import change_id
 from memdeck.changes.git import Repository, repositories
 from memdeck.changes.git_log import read_log
+from memdeck.changes.hidden import hides_commit, hides_record, hides_version
 from memdeck.changes.journal import Journal, Record
 from memdeck.changes.plan import Plan, Step, Version
 from memdeck.changes.rewriting import Rewriter
@@ -26,6 +27,7 @@ from memdeck.vault.text import UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
 _SHORTEST_REVISION = 4
+_MOST_PASSED_OVER = 200
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,15 @@ class Event:
 
 
 def vault_history(vault: Vault, limit: int) -> list[Event]:
-    journalled = list(islice(with_standing(vault), limit))
+    shown = (pair for pair in with_standing(vault) if not hides_record(vault, pair[0]))
+    journalled = list(islice(shown, limit))
     standing = {record.change.id: stands for record, stands in journalled}
     events = []
     for repository in repositories(vault):
         folders = [p.folder for p in vault.places.values() if Repository.holding(p.folder) == repository]
-        for commit in read_log(repository, f"--max-count={limit}", "--", *map(repository.name_of, folders)):
+        most = f"--max-count={limit + (_MOST_PASSED_OVER if vault.hides_anything else 0)}"
+        commits = read_log(repository, most, "--", *map(repository.name_of, folders))
+        for commit in islice((c for c in commits if not hides_commit(vault, repository, c)), limit):
             undo_id = found if (found := change_id(commit.body)) in standing else None
             undone = not standing.get(undo_id or "", True)
             events.append(
@@ -85,8 +90,19 @@ def vault_history(vault: Vault, limit: int) -> list[Event]:
 def note_history(vault: Vault, path: Path, limit: int | None = None) -> list[Event]:
     """Newest first, across moves."""
     repository = Repository.holding(path)
-    events = list(islice(_committed_history(vault, repository, path), limit)) if repository else []
-    return events or list(islice(_journalled_history(vault, path), limit))
+
+    def shown(events: Iterator[Event]) -> list[Event]:
+        return list(islice(takewhile(lambda event: not _is_hidden(vault, event), events), limit))
+
+    events = shown(_committed_history(vault, repository, path)) if repository else []
+    return events or shown(_journalled_history(vault, path))
+
+
+def _is_hidden(vault: Vault, event: Event) -> bool:
+    if not vault.hides_anything:
+        return False
+    contents = _note_contents(event) or ()
+    return any(hides_version(vault, path, contents) for path in (event.path, event.moved_from))
 
 
 def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iterator[Event]:
@@ -154,19 +170,33 @@ def _from_journal(record: Record, **details: Any) -> Event:
 
 
 def diff(vault: Vault, event: Event) -> str:
-    if event.contents:
-        return _unified(vault, event.moved_from or event.path, event.path, *event.contents)
-    if event.repository and event.commit and event.path:
-        before = _committed(event.repository, f"{event.commit}^", event.moved_from or event.path) or b""
-        after = _committed(event.repository, event.commit, event.path) or b""
-        return _unified(vault, event.moved_from or event.path, event.path, before, after)
+    if contents := _note_contents(event):
+        return _unified(vault, event.moved_from or event.path, event.path, *contents)
     if event.path:
         return f"{vault.label(event.moved_from or event.path)} → {vault.label(event.path)}, unchanged"
+    if event.repository and event.commit and vault.hides_anything:
+        files = _file_by_file(vault, event, event.repository, event.commit)
+        return "\n".join(diff(vault, file) for file in files if not _is_hidden(vault, file))
     if event.repository and event.commit:
         options = ("--format=", "--find-renames", "--no-color", "--no-ext-diff")
         return event.repository.ask("-c", "core.quotepath=off", "show", *options, event.commit) or ""
     record = next(record for record in Journal(vault).newest_first() if record.change.id == event.id)
-    return "\n".join(_unified(vault, step.source, step.target, *_contents(step)) for step in record.steps())
+    steps = (s for s in record.steps() if not any(hides_version(vault, p, _contents(s)) for p in s.paths))
+    return "\n".join(_unified(vault, step.source, step.target, *_contents(step)) for step in steps)
+
+
+def _file_by_file(vault: Vault, event: Event, repository: Repository, sha: str) -> Iterator[Event]:
+    commit = next(read_log(repository, "-1", sha))
+    for name in dict.fromkeys([*commit.edited, *commit.moved]):
+        old = repository.path_of(commit.moved[name], vault) if name in commit.moved else None
+        yield replace(event, path=repository.path_of(name, vault), moved_from=old)
+
+
+def _note_contents(event: Event) -> tuple[bytes, bytes] | None:
+    if event.contents or not (event.repository and event.commit and event.path):
+        return event.contents
+    before = _committed(event.repository, f"{event.commit}^", event.moved_from or event.path) or b""
+    return before, _committed(event.repository, event.commit, event.path) or b""
 
 
 def _committed(repository: Repository, revision: str, path: Path) -> bytes | None:

@@ -81,7 +81,8 @@ class Relinker:
                 return False
             planned = self._plan.read(path)
         except UnreadableError as error:
-            label = self._plan.vault.label(source)
+            vault = self._plan.vault
+            label = "A private note" if vault.hides(source) else vault.label(source)
             self._plan.notices.append(f"{label} {error.cause}; its links are as they were.")
             return False
         if planned != on_disk:

@@ -1,6 +1,7 @@
 """Sync: commit what other programs wrote, pull, push, and check that it arrived."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,7 +90,7 @@ def _to_commit(vault: Vault, repository: Repository, synced: Synced) -> dict[str
 
 
 def _describe(vault: Vault, repository: Repository, synced: Synced) -> None:
-    synced.committed = list(_to_commit(vault, repository, synced).values())
+    synced.committed = list(filterfalse(vault.hides, _to_commit(vault, repository, synced).values()))
     synced.lines += [f"Would commit {vault.label(path)}" for path in synced.committed]
     if upstream := _upstream(repository):
         remotes = ", ".join(dict.fromkeys([upstream[0], *vault.mirrors]))
@@ -127,7 +128,7 @@ class _RepositorySync:
         message = one_line(f"memory({scope}): update {what} — reason: {reason}")
         if files and (sha := self.repository.commit(files, message)):
             self.synced.commits.append(sha)
-            self.synced.committed += files.values()
+            self.synced.committed += filterfalse(self.vault.hides, files.values())
             self.synced.lines.append(f"Committed {count(len(files), 'file')} edited outside memdeck")
 
     def _exchange(self, remote: str, ref: str, reason: str) -> None:
@@ -164,6 +165,8 @@ class _RepositorySync:
         self.synced.lines.append(f"Pulled {count(news, 'commit')} from {remote}")
         for arrived in copies_arriving:
             original = arrived.with_name(CONFLICT_COPY.sub("", arrived.name))
+            if self._is_private_conflict(original):
+                continue
             self.synced.conflicts[original] = arrived
             self.synced.lines.append(
                 f"Conflict: another machine kept its version of {self.vault.label(original)}, and the other "
@@ -171,6 +174,8 @@ class _RepositorySync:
             )
         for name, copy_name in conflicts.items():
             path, copy = self._path(name), self._path(copy_name) if copy_name else None
+            if self._is_private_conflict(path):
+                continue
             self.synced.conflicts[path] = copy
             self.synced.lines.append(
                 f"Conflict: {self.vault.label(path)} keeps your version, and {remote}'s is beside it as "
@@ -179,6 +184,13 @@ class _RepositorySync:
                 else f"Conflict: {self.vault.label(path)} was changed on one side, and moved or deleted "
                 "on the other. It is kept; check that you want it there."
             )
+
+    def _is_private_conflict(self, path: Path) -> bool:
+        if hidden := self.vault.hides(path):
+            self.synced.lines.append(
+                "Conflict in a private note: both versions are kept, for the person to see."
+            )
+        return hidden
 
     def _conflict_copies(self, head: str, theirs: str) -> list[Path]:
         options = ("-z", "--name-only", "--no-renames", "--diff-filter=A")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from memdeck.changes.hidden import hides_record, private_change
 from memdeck.changes.journal import Journal, Record
 from memdeck.changes.plan import Plan, Step, Version, digest_of
 from memdeck.changes.relink import Relinker
@@ -27,6 +28,7 @@ def undo(vault: Vault, caller: Caller, change_id: str | None = None, reason: str
         plan.notices += [
             f"{vault.label(path)} links to a place that this undo takes a file from; check that link."
             for path in Relinker(plan, Catalog.load(vault)).left_astray()
+            if not vault.hides(path)
         ]
     return plan
 
@@ -59,6 +61,8 @@ def _latest(vault: Vault, caller: Caller) -> Record:
 def _by_id(vault: Vault, change_id: str) -> Record:
     for record, stands in with_standing(vault):
         if record.change.id == change_id.strip().lower():
+            if hides_record(vault, record):
+                raise private_change()
             if not stands:
                 raise MemdeckError(f"“{record.change.action}” has been undone already.")
             return record

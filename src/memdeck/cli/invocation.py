@@ -66,6 +66,8 @@ class Invocation:
         self.report(outcome)
 
     def report(self, outcome: "Outcome") -> None:
+        from memdeck.changes.hidden import visible_steps
+
         plan = outcome.plan
         if self.as_json:
             say_json(outcome.as_json() | {"dry_run": self.dry_run})
@@ -73,7 +75,7 @@ class Invocation:
             say(
                 f"Nothing was changed. The plan for {plan.subject}" if plan.steps else "Nothing would change."
             )
-            for step in plan.steps:
+            for step in visible_steps(plan):
                 say(f"  {step.verb} {' → '.join(map(plan.vault.label, step.paths))}")
         else:
             say("\n".join(plan.report))

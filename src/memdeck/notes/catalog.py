@@ -66,9 +66,15 @@ class Catalog:
             machine.write_cache(cache, facts)
         return cls(vault, listing, facts)
 
+    def shows(self, path: str) -> bool:
+        """What the vault hides has no entry and is no link's end, but its own links are still repaired."""
+        if path not in self._facts or not self.vault.hides_anything:
+            return path in self._facts
+        return not self.vault.hides(path, _Facts(*self._facts[path]).claimed_by)
+
     def entry(self, path: Path | str) -> Entry | None:
         path = str(path)
-        if path not in self._facts:
+        if not self.shows(path):
             return None
         facts = _Facts(*self._facts[path])
         place = self.vault.place(path, facts.claimed_by)
@@ -126,8 +132,9 @@ class Catalog:
         if path not in self._links_read:
             found = (self.resolver.resolve(path, link) for link in find_links(path, read_note(path).text))
             targets = (target.path for target in found if target and target.path != path)
-            self._links_read[path] = dict.fromkeys(target for target in targets if target in self._facts)
+            self._links_read[path] = dict.fromkeys(filter(self.shows, targets))
         return self._links_read[path]
 
     def backlinks(self, path: str) -> list[str]:
-        return sorted(other for other in self._mentions.get(link_name(path), ()) if path in self.links(other))
+        others = filter(self.shows, self._mentions.get(link_name(path), ()))
+        return sorted(other for other in others if path in self.links(other))

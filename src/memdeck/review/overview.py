@@ -40,7 +40,10 @@ class Overview:
     @property
     def vault_warnings(self) -> list[str]:
         vault, problems = self.catalog.vault, [*self.catalog.listing.problems, *self.log.problems]
-        return [*crash_warnings(vault), *(problem.describe(vault) for problem in problems)]
+        return [
+            *crash_warnings(vault),
+            *(problem.describe(vault) for problem in problems if not vault.hides(problem.path)),
+        ]
 
     @property
     def warnings(self) -> list[str]:

@@ -66,7 +66,7 @@ def search(
 def problems(index: Index) -> list[Problem]:
     """What could not be indexed."""
     unreadable = [Problem(row.path, row.problem) for row in index.snapshot.rows if row and row.problem]
-    return [*index.snapshot.listing.problems, *unreadable]
+    return [p for p in (*index.snapshot.listing.problems, *unreadable) if not index.vault.hides(p.path)]
 
 
 def similar(index: Index, paths: Sequence[Path], limit: int = DEFAULT_LIMIT) -> list[Hit]:
@@ -94,7 +94,7 @@ class _Search:
     def __init__(self, index: Index, filters: Filters, limit: int, active: str | None, typing: bool) -> None:
         self._vault, self._snapshot = index.vault, index.snapshot
         self._filters, self._limit, self._active, self._typing = filters, limit, active, typing
-        self._activities: ActivityIndex = read_activities(self._vault)
+        self._activities: ActivityIndex = read_activities(self._vault, self._snapshot.listing.notes)
 
     def run(self, text: str) -> Results:
         query = self._parse(text)

@@ -1,0 +1,171 @@
+"""Every private note, name and keyword here holds the word "zebra", which an agent must never be shown."""
+
+import json
+
+import pytest
+
+from memdeck.changes.activity_edits import add_activity
+from memdeck.changes.new_note import new_note
+from memdeck.errors import MemdeckError
+from memdeck.review.decisions import decide
+from memdeck.review.log import Verb
+from memdeck.vault.caller import Caller
+from memdeck.vault.privacy import open_for, view_for
+from support import memdeck, memdeck_json
+
+AGENT = {"CLAUDE_CODE_SESSION_ID": "work-chat"}
+PUBLIC = "Short-Term-Memory/Blog/Sleep post.md"
+SESSION = "Short-Term-Memory/Coaching/zebra session.md"
+TEXT = "Sleep and worry, as told at length to [[Sleep post]] about a zebra.\n"
+INDEX = f"""### Writing
+- Keywords: sleep, post
+- Files: {PUBLIC}
+- Related: Zebra talks
+
+### Zebra talks
+- Keywords: sleep, zebras
+- Files: [[zebra session]]
+
+A remark about the zebra.
+
+## Cross-links
+| A | B | Link |
+|---|---|---|
+| Writing | Zebra talks | zebra stories |
+"""
+
+
+def make_private(home):
+    contexts = json.loads(home.config.read_text())["contexts"]
+    contexts["coaching"] |= {"private": True, "description": "zebra"}
+    contexts["archlint"]["private"] = True
+    home.configure(contexts=contexts, private=["Short-Term-Memory/Blog/diary", "Personal/profile.md"])
+
+
+@pytest.fixture
+def memory(home):
+    make_private(home)
+    home.write(PUBLIC, "Sleep and worry, for readers.\n")
+    home.write("Projects/blog/state.md", "## Next\nPublish\n")
+    home.commit()
+    home.write("memory-index.md", INDEX)
+    for name in (
+        SESSION,
+        "Long-Term-Memory/Coaching/zebra.md",
+        "Projects/coaching/state.md",
+        "Personal/profile.md",
+    ):
+        home.write(name, TEXT)
+    home.write("Short-Term-Memory/Blog/diary/zebra day.md", TEXT)
+    home.write("Short-Term-Memory/Coaching/zebra broken.md", b"\xff")
+    home.write("Short-Term-Memory/zebra claimed.md", f"---\ncontext: 'ArchLint' # mine\n---\n{TEXT}")
+    old = [
+        home.write(f"Short-Term-Memory/{name} old.md", TEXT)
+        for name in ("Coaching/zebra", "Blog/diary/zebra")
+    ]
+    home.commit("About the zebra")
+    for path in (*old, home.write("Short-Term-Memory/Blog/Old post.md", "Sleep.\n")):
+        home.apply(decide, Verb.ARCHIVE, [path])
+    home.apply(add_activity, "Zebra talks", ["stripes"])
+    return home
+
+
+def test_no_command_shows_an_agent_what_is_private(memory):
+    log = next(memory.root.glob("Reviews/*.md"))
+    commands = {
+        ("search", "sleep"): "Sleep post",
+        ("search", "sleep", "--archive", "--json"): "Old post",
+        ("search", "zebrs"): "",
+        ("show", PUBLIC, "--json"): "for readers",
+        ("show", "memory-index.md"): "### Writing",
+        ("show", log): "Old post",
+        ("contexts", "--json"): "blog",
+        ("activity", "list"): "Writing",
+        ("review", "--list", "--json"): "Sleep post",
+        ("similar", PUBLIC): "",
+        ("history", "--diff"): "+Sleep.",
+        ("history", "memory-index.md", "--diff"): "",
+        ("brief", "-c", "shared"): "# shared",
+        ("w", "blog"): "Publish",
+        ("move", PUBLIC, "Short-Term-Memory/Blog/Rest.md", "--dry-run"): "Rest.md",
+        ("move", PUBLIC, "Short-Term-Memory/Blog/Rest.md", "--json"): "Rest.md",
+        ("history", "--diff", "-n", "1"): "Rest.md",
+    }
+    for arguments, expected in commands.items():
+        done = memdeck(*arguments, env=AGENT)
+        assert expected in done.stdout, arguments
+        assert "zebra" not in (done.stdout + done.stderr).lower(), arguments
+    assert "[[Rest]]" in memory.read(SESSION)
+    assert memdeck_json("health", env=AGENT)["short_term"] == 1
+    assert memdeck_json("search", "zebra", "--archive", env=AGENT)["total"] == 0
+    assert memdeck_json("search", "zebra", "--archive")["total"] >= 8
+
+
+def test_what_is_private_is_refused_by_name_too(memory):
+    hidden_change = memory.apply(new_note, memory.vault.context("coaching"), "zebra two").id
+    memory.write("Short-Term-Memory/Blog/both/a.md")
+    memory.write("Short-Term-Memory/Blog/both/zebra.md")
+    memory.configure(private=["zebra.md", "diary"])
+    before = memory.files()
+    for arguments in (
+        ("show", SESSION),
+        ("show", "Short-Term-Memory/zebra claimed.md"),
+        ("show", "contexts.json"),
+        ("history", SESSION),
+        ("undo", hidden_change),
+        ("move", "Short-Term-Memory/Blog/both", "Long-Term-Memory/Blog/both"),
+        ("context", "remove", "coaching", "--yes"),
+        ("save", "-c", "coaching", "--next", "x"),
+    ):
+        assert "private" in memdeck(*arguments, env=AGENT, status=1).stderr, arguments
+    assert "Zebra" not in memdeck("activity", "link", "Writing", "Nope", env=AGENT, status=1).stderr
+    assert memory.files() == before
+
+
+def test_an_agents_last_visible_decision_does_not_end_the_review(memory):
+    assert "finished" not in memdeck("keep", PUBLIC, env=AGENT).stdout
+
+
+@pytest.mark.parametrize(
+    "agent", [AGENT, {"CODEX_THREAD_ID": "t"}, {"GEMINI_CLI": "1", "MEMDECK_TERMINAL": "g"}]
+)
+def test_an_agent_cannot_open_a_context_by_going_there(plain_home, agent):
+    make_private(plain_home)
+    inside = plain_home.folder / "work/coaching"
+    assert "`/w coaching`" in memdeck("w", "coaching", env=agent, status=1).stderr
+    assert "private" in memdeck("brief", env=agent, cwd=inside, status=1).stderr
+    assert "private" in memdeck("note", "Not for shared", env=agent, cwd=inside, status=1).stderr
+
+
+def test_starting_there_or_the_persons_switch_opens_that_context_alone(plain_home):
+    make_private(plain_home)
+    plain_home.write(SESSION, TEXT)
+    started_there = {"CLAUDE_CODE_SESSION_ID": "therapy-chat"}
+    memdeck("brief", env=started_there, cwd=plain_home.folder / "work/coaching")
+    assert memdeck("show", SESSION, env=started_there).stdout == TEXT
+    memdeck("w", "archlint", env=started_there, status=1)
+    memdeck("show", SESSION, env=AGENT, status=1)
+    open_for(plain_home.vault, Caller.of_conversation("work-chat"), plain_home.vault.context("coaching"))
+    assert memdeck("show", SESSION, env=AGENT).stdout == TEXT
+
+
+def test_a_confined_view_holds_one_context(plain_home):
+    view = view_for(plain_home.vault, Caller.new("mcp", is_agent=True), confined_to="BL")
+    assert [context.name for context in view.visible_contexts] == ["blog"]
+    assert view.locate(plain_home.write(PUBLIC)) == plain_home.root / PUBLIC
+    with pytest.raises(MemdeckError, match="confined to blog"):
+        view.locate(plain_home.write("Short-Term-Memory/daily/today.md"))
+
+
+@pytest.mark.parametrize(
+    "glob", ["diary", "DIARY/", "**/diary/**", "./Notes/diary/*.md", "~/memory/Notes/diary"]
+)
+def test_ways_to_write_a_private_path(plain_home, glob):
+    plain_home.configure(private=glob)
+    view = view_for(plain_home.vault, Caller.of_conversation("c"))
+    assert [view.hides(plain_home.root / "Notes" / name) for name in ("diary/a.md", "b.md")] == [True, False]
+
+
+def test_a_private_flag_in_quotes_is_an_error_and_not_a_public_context(plain_home):
+    plain_home.configure(contexts={"health": {"private": "true"}})
+    assert "contexts.health.private" in memdeck("contexts", status=1).stderr
