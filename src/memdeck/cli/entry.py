@@ -1,4 +1,4 @@
-"""The entry point. A plain `w`, `brief` or `search` is answered here, without the cost of importing click."""
+"""The entry point. `hook` and a plain `w`, `brief` or `search` are answered here, without importing click."""
 
 import gc
 import io
@@ -14,9 +14,8 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # notes are UTF-8, whatever the locale says
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _restart_if_paths_are_not_utf8()
+    _prepare_streams()
     try:
         with explaining_os_errors():
             _run(sys.argv[1:])
@@ -33,11 +32,42 @@ def main() -> None:
         sys.exit(130)
 
 
+def _restart_if_paths_are_not_utf8() -> None:
+    """Python fixes the encoding of file names as it starts. The variable reaches index workers too."""
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller; in this order, each gets its own number back
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):  # notes are UTF-8, whatever the locale says
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def _run(arguments: list[str]) -> None:
-    if not _took_short_path(arguments):
+    if not (_ran_hook(arguments) or _took_short_path(arguments)):
         from memdeck.cli.app import app
 
         app(arguments, prog_name="memdeck")
+
+
+def _ran_hook(arguments: list[str]) -> bool:
+    """Mistakes included, since click would answer them with the exit code that blocks an agent."""
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("-"):
+        at += 2 if arguments[at] in ("--config", "--context", "-c") else 1
+    if arguments[at : at + 1] != ["hook"]:
+        return False
+    gc.disable()
+    from memdeck.cli.hooking import run_hook
+
+    run_hook(arguments[:at] + arguments[at + 1 :])
+    gc.freeze()
+    return True
 
 
 def _took_short_path(arguments: list[str]) -> bool:

@@ -24,11 +24,11 @@ def run_hook(arguments: list[str], config: str | None = None) -> None:
     try:
         if answer := _answer(arguments, config):
             print(answer, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         with suppress(OSError):
             print(f"memdeck hook: {printable(str(error)) or repr(error)}", file=sys.stderr, flush=True)
+        for stream in (sys.stdout, sys.stderr):  # what could not be written would fail again at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _answer(arguments: list[str], config: str | None) -> str:

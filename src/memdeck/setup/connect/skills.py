@@ -54,6 +54,7 @@ _SAVING = _Skill(
 )
 _REVIEW = (
     "List the notes that wait, each with a suggestion:\n\n    {memdeck} review --list\n\n"
+    "Add `-c NAME` if the person named a context. "
     "Take them one at a time: `show PATH` prints one. When the person has decided, run `promote`, "
     "`archive`, `keep` or `discard` with its path. `undo` takes back the last decision."
 )

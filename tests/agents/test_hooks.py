@@ -1,0 +1,197 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from memdeck.hooks.event import Event
+from memdeck.hooks.stop import LONG_CONVERSATION, on_stop
+from support import MEMDECK, git, memdeck
+
+AS_THE_AGENT = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
+EDIT = '{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Edit","input":{}}]}}\n'
+INDEX = """\
+### Сад / Посадки
+- Keywords: рассада, seedling
+- Files:
+  - Long-Term-Memory/Blog/План.md
+- Related activities: Budget
+
+### Sessions
+- Keywords: boundaries
+- Files:
+  - Short-Term-Memory/Coaching/Client X.md
+"""
+
+
+@pytest.fixture
+def vault(plain_home):
+    plain_home.write("Projects/blog/state.md", "## Next step\nПочинить RSS 🎉\n")
+    plain_home.write("Projects/coaching/state.md", "## Next step\nCall client X.\n")
+    plain_home.write("Long-Term-Memory/Blog/План.md")
+    plain_home.write("Short-Term-Memory/Coaching/Client X.md")
+    plain_home.write("memory-index.md", INDEX)
+    return plain_home
+
+
+def make_coaching_private(vault):
+    contexts = json.loads(vault.config.read_text())["contexts"]
+    contexts["coaching"]["private"] = True
+    vault.configure(contexts=contexts)
+
+
+def event(vault, where="work/blog", session="s1", **fields):
+    common = {"session_id": session, "cwd": str(vault.folder / where)}
+    return json.dumps(
+        common | {"transcript_path": str(vault.folder / "t.jsonl")} | fields, ensure_ascii=False
+    )
+
+
+def hook(vault, *arguments, **fields):
+    done = memdeck("hook", *arguments, stdin=event(vault, **fields))
+    assert done.stderr == ""
+    return done.stdout
+
+
+def stop(vault, **fields):
+    return on_stop(vault.vault, Event.parse(event(vault, **fields).encode()), "/memdeck-save")
+
+
+def test_start_prints_the_brief_of_the_directory_and_nothing_elsewhere(vault):
+    before = vault.files()
+    assert hook(vault, "start") == memdeck("brief", "-c", "blog").stdout
+    assert hook(vault, "start", where="work", session="s2") == ""
+    for_gemini = json.loads(hook(vault, "start", "--agent", "gemini"))["hookSpecificOutput"]
+    assert for_gemini["hookEventName"] == "SessionStart"
+    assert "Починить RSS 🎉" in for_gemini["additionalContext"]
+    assert vault.files() == before
+
+
+def test_a_switch_survives_compaction_in_its_own_conversation_only(vault):
+    memdeck("w", "coaching", env=AS_THE_AGENT, cwd=vault.folder / "work/blog")
+    assert "Call client X." in hook(vault, "start", source="compact")
+    assert "Call client X." not in hook(vault, "start", session="s2")
+
+
+def test_a_save_after_the_hooks_brief_is_refused_if_the_state_has_moved_on(vault):
+    hook(vault, "start")
+    vault.write("Projects/blog/state.md", "## Next step\nAnother agent's step.\n")
+    done = memdeck("save", "-c", "blog", "--next", "Mine", env=AS_THE_AGENT, status=1)
+    assert "Another agent's step." in done.stderr
+    assert "Mine" not in vault.read("Projects/blog/state.md")
+
+
+def test_a_private_context_opens_when_the_person_types_w_and_not_when_the_agent_asks(vault):
+    make_coaching_private(vault)
+    agent = {"env": AS_THE_AGENT, "cwd": vault.folder / "work/blog"}
+    hook(vault, "start")
+    assert "private" in memdeck("w", "coaching", status=1, **agent).stderr
+    assert hook(vault, "start", where="work/coaching", source="compact") == ""
+    assert "Client X" not in hook(vault, "prompt", prompt="Should I type /w coaching for boundaries?")
+    memdeck("w", "coaching", status=1, **agent)
+    assert hook(vault, "prompt", "--switch-only", prompt="/w coach and remind me") == ""
+    assert "Call client X." in hook(vault, "start", source="compact")
+    assert "Call client X." in memdeck("w", "coaching", **agent).stdout
+    assert "# blog" in memdeck("w", "-", **agent).stdout
+    assert "Call client X." in hook(vault, "start", where="work/coaching", session="s2", source="startup")
+
+
+def test_prompt_lists_the_files_of_a_matching_activity(vault):
+    lines = hook(vault, "prompt", prompt='Когда "сажать" -рассаду?').splitlines()
+    assert lines[1:] == ["- Сад / Посадки: Long-Term-Memory/Blog/План.md (related: Budget)"]
+    assert "План.md" in hook(vault, "prompt", prompt="seedlings " + "and more " * 50_000)
+    assert hook(vault, "prompt", prompt="Fix the build") == ""
+    assert hook(vault, "prompt", "--switch-only", prompt="seedlings") == ""
+    assert hook(vault, "prompt", prompt="/w nowhere") == ""
+
+
+def test_stop_reminds_once_and_only_after_work(vault):
+    transcript = vault.folder / "t.jsonl"
+    transcript.write_text(EDIT)  # from before the conversation was resumed
+    hook(vault, "start", source="resume")
+    assert hook(vault, "stop") == ""
+    transcript.write_text(EDIT * 2)
+    assert json.loads(hook(vault, "stop")) == {
+        "systemMessage": "memdeck: the state of blog is not saved. Before you leave, run /memdeck-save."
+    }
+    transcript.write_text(EDIT * 3)
+    hook(vault, "start", source="compact")
+    assert stop(vault) == ""
+    assert stop(vault, where="work", session="s2") == ""
+
+
+def test_stop_is_silent_about_work_that_was_saved(vault):
+    hook(vault, "start")
+    (vault.folder / "t.jsonl").write_text(EDIT)
+    memdeck("save", "-c", "blog", "--next", "Publish", env=AS_THE_AGENT)
+    assert (stop(vault), stop(vault)) == ("", "")
+    (vault.folder / "t.jsonl").write_text(EDIT * 2)
+    assert "not saved" in stop(vault)
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_stop_counts_a_changed_checkout_as_work(vault, commits):
+    checkout = vault.folder / "work/blog"
+    git(checkout, "init", "--quiet")
+    (checkout / ".gitignore").write_text("*.log\n")
+    hook(vault, "start")
+    (checkout / "run.log").write_text("noise")
+    assert stop(vault) == ""
+    (checkout / "лента.py").write_text("pass\n")
+    if commits:
+        git(checkout, "add", ".")
+        git(checkout, "commit", "--message", "Add a feed")
+    assert "not saved" in stop(vault)
+
+
+def test_stop_counts_a_long_talk_as_work(vault):
+    reminded = [bool(stop(vault)) for _ in range(LONG_CONVERSATION + 1)]
+    assert reminded == [False] * (LONG_CONVERSATION - 1) + [True, False]
+
+
+@pytest.mark.parametrize("stdin", ["", "[", '{"cwd": 1, "session_id": null}', "[" * 100_000], ids=len)
+def test_start_falls_back_on_its_own_directory(vault, stdin):
+    assert "Починить RSS" in memdeck("hook", "start", stdin=stdin, cwd=vault.folder / "work/blog").stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["hook"], ["hook", "begin"], ["hook", "stop", "--bad"], ["--config=nowhere", "hook", "start"]],
+)
+def test_misuse_exits_0(vault, arguments):
+    done = memdeck(*arguments)
+    assert done.stdout == "" and done.stderr.startswith("memdeck hook: ")
+
+
+def test_a_broken_config_exits_0(vault):
+    vault.config.write_text("{")
+    done = memdeck("hook", "stop", stdin=event(vault))
+    assert done.stdout == "" and "contexts.json, line 1" in done.stderr
+
+
+def test_a_pipe_that_stays_open_does_not_hold_the_agent(vault):
+    command = [*MEMDECK, "hook", "start"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(event(vault).encode())
+        process.stdin.flush()
+        assert process.wait(timeout=30) == 0
+        assert "Починить RSS" in process.stdout.read().decode()
+
+
+@pytest.mark.parametrize("arguments", [["start"], ["prompt", "--switch-only"], ["stop"]])
+def test_a_hook_imports_nothing_heavy(vault, arguments):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "memdeck",
+        "--config",
+        vault.config,
+        "hook",
+        *arguments,
+    ]
+    done = subprocess.run(command, input=event(vault, prompt="/w blog"), capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    assert "memdeck" in imported and "memdeck hook:" not in done.stderr
+    assert not imported & {"textual", "rich", "whoosh", "git", "mcp", "click", "filelock", "markdown_it"}
