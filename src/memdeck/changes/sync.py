@@ -46,6 +46,7 @@ def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason:
                 _RepositorySync(vault, repository, synced).run(redact(reason) or "edited outside memdeck")
         except GitError as error:
             synced.errors.append(f"{with_tilde(repository.top)} was not synced: {error.message}.")
+        synced.withheld = list(filterfalse(vault.hides, synced.withheld))
     return report
 
 

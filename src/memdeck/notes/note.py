@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.header import Header, read_header
-from memdeck.patterns import lazy
 from memdeck.notes.secrets import redact
+from memdeck.patterns import lazy
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, plain, read_text
 from memdeck.vault.vault import Vault

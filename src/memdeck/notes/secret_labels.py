@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memdeck.notes.secret_values import is_code, is_placeholder, is_plain_word, looks_made_up, looks_random
 
@@ -25,17 +26,26 @@ _SECRET_KEYS = tuple(
 )
 _SCHEMES = ("basic ", "token ", "oauth ", "apikey ", "api-key ", "bot ")
 _AFTER_LABEL = (
-    r"(?P<suffix>_(?:base|prod|production|dev|test|live|staging|new|old|value|\d\d?)\b|\d\b)?"
+    r"(?:_(?:base|prod|production|dev|test|live|staging|new|old|value|\d\d?)\b|\d\b"
+    r"|(?P<suffix>_(?!(?:id|url|uri|file|path|name|hash|sha|type|endpoint|arn))[a-z]{2,20}+))?"
     r"(?P<whose> (?:for|to|of|on|от|для|к|на|у|из|в)(?: [\w.@'-]{1,40}+){1,4}?"
     r"|(?P<next_word> [\w.-]{1,30}+(?=:(?!//))))??"
     r"[\\\"'`*\]]{0,3}+"
     r"(?:[ \t]{0,20}+(?P<sign>:=|=>|::|[:=])(?:\*\*(?= ))?[ \t]{0,20}+"
+    r"|(?P<markup>>| {1,20}+\| {1,20}+|:\r?\n[ \t]{0,20}+)"
     r"| (?P<verb>is now|is|was|это|теперь|такой|[—–-]):? |(?<=\w) (?=[\"'`«]?[^\s\d]{0,60}+\d))"
     r"(?:\\?[\"“](?P<double>[^\"”\n]{1,300}?)\\?[\"”]|'(?P<single>[^'\n]{1,300}+)'"
     r"|`(?P<ticked>[^`\n]{1,300}+)`|«(?P<angled>[^»\n]{1,300}+)»|[\"'`]?(?P<bare>[^\s\"'`]{1,80}+))"
 )
 # A value is judged by its start, or a text of nothing but labels would be read over and over.
 _REST_OF_VALUE = r"[^\s\"'`]*+"
+
+
+class _Label(NamedTuple):
+    word: str
+    kind: str
+    is_variable: bool
+    is_vague: bool
 
 
 def labelled_spans(text: str) -> Iterator[tuple[int, int, str]]:
@@ -64,43 +74,57 @@ def _label_end(lowered: str, cue: str, start: int) -> int | None:
 
 
 def _value_after(text: str, lowered: str, kind: str, start: int, end: int) -> tuple[int, int] | None:
-    label = lowered[start:end]
-    in_capitals = text[start:end].isupper() and text[start - 1 : start] == "_"
-    around = lowered[max(start - 12, 0) : start].rstrip("_- "), lowered[end : end + 9].lstrip("_- ")
-    is_named = kind != "key" or around[0].endswith(_SECRET_KEYS) or around[1].startswith(("api", "доступа"))
-    if not is_named and (around[0].endswith(("public", "pub")) or not (in_capitals or label != "key")):
-        return None
-    if label == "authorization":
+    if lowered[start:end] == "authorization":
         return _credentials(text, lowered, end)
-    found = re.compile(_AFTER_LABEL).match(lowered, end)
-    if not found or not found.lastgroup:
+    label = _label_at(text, lowered, kind, start, end)
+    found = label and re.compile(_AFTER_LABEL).match(lowered, end)
+    if not (label and found and found.lastgroup):
         return None
     first, last = found.span(found.lastgroup)
-    is_quoted = found.lastgroup != "bare"
-    in_address = _is_in_address(text, start)
+    is_quoted, in_address = found.lastgroup != "bare", _is_in_address(text, start)
     if not is_quoted:
         first, last = _trimmed(text, first, last, in_address=in_address)
     value = text[first:last]
-    if is_placeholder(value) or (not is_quoted and is_code(value)):
+    is_exported = "export " in lowered[max(start - 40, 0) : start] and text[first - 1] == "="
+    if is_placeholder(value) or (not is_quoted and not is_exported and is_code(value)):
         return None
-    is_assigned = bool(found["sign"]) and not found["whose"]
-    if not is_named:
-        is_secret = len(value) >= 20 and looks_random(value)
-    elif in_capitals and is_assigned and found["sign"] == "=" and label != "pwd":
-        is_secret = len(value) >= 6 and not is_plain_word(value) and (kind == "password" or " " not in value)
-    elif kind != "password":
-        is_secret = len(value) >= (8 if is_assigned else 16) and looks_random(value)
-    elif label in ("pass", "pwd") or not (found["sign"] or found["verb"]):
-        is_secret = (bool(found["sign"]) or label != "pass") and len(value) >= 6 and looks_made_up(value)
-    else:
-        ends_line = not text[last : last + 40].partition("\n")[0].strip(" \r.\"'")
-        stands_alone = not found["next_word"] and (is_quoted or (bool(found["sign"]) and ends_line))
-        is_secret = len(value) >= 4 and (looks_made_up(value) or (stands_alone and not is_plain_word(value)))
-    if not is_secret:
+    following = text[last : last + 40].partition("\n")[0].strip(" \r.\"'")
+    stands_alone = is_quoted or (bool(found["sign"]) and (not following or following[0] in "(#"))
+    if not _is_secret(label, found, value, stands_alone=stands_alone):
         return None
     if not is_quoted and last > found.end() - 4 and (rest := re.compile(_REST_OF_VALUE).match(text, last)):
         return _trimmed(text, first, rest.end(), in_address=in_address)
     return first, last
+
+
+def _label_at(text: str, lowered: str, kind: str, start: int, end: int) -> _Label | None:
+    word = lowered[start:end]
+    is_variable = text[start:end].isupper() and text[max(start - 2, 0) : start].endswith(("_", "PG"))
+    before, after = lowered[max(start - 12, 0) : start].rstrip("_- "), lowered[end : end + 9].lstrip("_- ")
+    if kind != "key" or before.endswith(_SECRET_KEYS) or after.startswith(("api", "доступа")):
+        return _Label(word, kind, is_variable, is_vague=False)
+    if before.endswith(("public", "pub")) or (word == "key" and not is_variable):
+        return None
+    return _Label(word, kind, is_variable, is_vague=True)
+
+
+def _is_secret(label: _Label, found: re.Match[str], value: str, *, stands_alone: bool) -> bool:
+    """The less that stands before a value says, the more the value itself must look the part."""
+    sign = found["sign"]
+    if label.is_vague or found["suffix"] or found["markup"]:
+        return len(value) >= 16 and looks_random(value)
+    if label.is_variable and sign == "=" and label.word != "pwd" and not found["whose"]:
+        if label.kind == "password":
+            return len(value) >= 4 and not is_plain_word(value)
+        return len(value) >= 6 and not is_plain_word(value) and " " not in value
+    if label.kind != "password":
+        shortest = 16 if not sign else 12 if found["whose"] else 8
+        is_unbroken = bool(sign) and len(value) >= 24 and value.isascii() and value.isalnum()
+        return len(value) >= shortest and (looks_random(value) or is_unbroken)
+    if label.word in ("pass", "pwd") or not (sign or found["verb"]):
+        return (bool(sign) or label.word != "pass") and len(value) >= 6 and looks_made_up(value)
+    may_be_a_word = stands_alone and not found["next_word"] and not is_plain_word(value)
+    return len(value) >= 4 and (may_be_a_word or looks_made_up(value))
 
 
 def _credentials(text: str, lowered: str, end: int) -> tuple[int, int] | None:
@@ -111,7 +135,7 @@ def _credentials(text: str, lowered: str, end: int) -> tuple[int, int] | None:
         return None
     first, last = _trimmed(text, *found.span(2), in_address=False)
     value = text[first:last]
-    is_secret = looks_random(value) or (bool(found[1]) and len(value) >= 16)
+    is_secret = looks_random(value) or (bool(found[1]) and len(value) >= 10)
     return (first, last) if is_secret and not is_placeholder(value) and not is_code(value) else None
 
 
@@ -123,7 +147,7 @@ def _is_in_address(text: str, start: int) -> bool:
 def _trimmed(text: str, first: int, last: int, *, in_address: bool) -> tuple[int, int]:
     """Without the punctuation of the sentence, the emphasis or the address around it."""
     value = text[first:last]
-    for separator in ("&", ")", "#") if in_address else ("\\n",):
+    for separator in ("&", ")", "#") if in_address else ("\\n", "</"):
         value = value.partition(separator)[0]
     value = value.rstrip(".,;:\\") if not value.endswith("...") else value
     for opening, closing in ("()", "[]", "{}"):

@@ -41,6 +41,7 @@ _SURROUNDED = (
     ("webhook address", ("hooks.slack.com/",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})"),
     ("webhook address", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"),
     ("password", ("@",), r"://[^\s:/@]{0,100}+:([^\s/\"'`]{3,200})@[\w\[]"),
+    ("token", ("@",), r"https?://([A-Za-z0-9]{32,200}+)@\w"),
     ("password", ("curl ",), r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:([^\s\"'`]{4,})"),
     ("password", ("sshpass ",), r"sshpass -p ?[\"']?([^\s\"'`]{4,})"),
     ("password", ("mysql",), r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"'`]{4,})"),

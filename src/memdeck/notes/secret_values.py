@@ -56,7 +56,7 @@ def is_code(value: str) -> bool:
         return True
     if re.fullmatch(r"[A-Za-z_]++(?:\??\.[A-Za-z_]++\d?)++!?|[A-Z]++(?:_[A-Z]++\d?)++", value):
         return True
-    return re.fullmatch(r"[A-Za-z_]+", value) is not None and value.lower().endswith(
+    return re.fullmatch(r"[a-z_][A-Za-z_]*", value) is not None and value.lower().endswith(
         ("password", "token", "secret", "key", "hash", "input", "field", "str")
     )
 
