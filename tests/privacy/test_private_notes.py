@@ -169,3 +169,11 @@ def test_ways_to_write_a_private_path(plain_home, glob):
 def test_a_private_flag_in_quotes_is_an_error_and_not_a_public_context(plain_home):
     plain_home.configure(contexts={"health": {"private": "true"}})
     assert "contexts.health.private" in memdeck("contexts", status=1).stderr
+
+
+def test_a_sync_commits_private_edits_without_naming_them(home):
+    make_private(home)
+    home.write(SESSION, TEXT)
+    for options in (["--dry-run"], ["--json"]):
+        assert "zebra" not in memdeck("sync", *options, env=AGENT).stdout
+    assert SESSION in home.git("ls-files")
