@@ -6,17 +6,16 @@ from pathlib import Path
 from memdeck import clock
 from memdeck.cards.candidate import BOXES, INBOX
 from memdeck.cards.item import Item, item_from
+from memdeck.cards.waiting import REJECTED, waiting_paths
 from memdeck.changes.plan import Plan, Step, Version
 from memdeck.errors import MemdeckError
-from memdeck.notes.note import is_standing, read_note
+from memdeck.notes.note import read_note
 from memdeck.vault.text import read_bytes
 from memdeck.vault.vault import Vault
-from memdeck.vault.walk import walk_folders
 
 _IGNORE_FILE = ".gitignore"
 _IGNORE_ALL = "*"
 _APART = "candidates"
-REJECTED = "rejected"
 _HASHES = "hashes.txt"
 
 
@@ -36,13 +35,8 @@ def items(vault: Vault) -> list[Item]:
     """Box by box. An agent sees none."""
     if is_agents(vault):
         return []
-    paths = map(Path, sorted(walk_folders(vault, [vault.inbox]).notes))
-    found = [item_from(vault, path, read_note(path)) for path in paths if _waits(vault, path)]
+    found = [item_from(vault, path, read_note(path)) for path in waiting_paths(vault)]
     return sorted(found, key=lambda item: BOXES.index(item.box))
-
-
-def _waits(vault: Vault, path: Path) -> bool:
-    return not (path.is_relative_to(vault.inbox / REJECTED) or is_standing(vault, path, pinned=False))
 
 
 def named_items(vault: Vault, paths: list[Path]) -> list[Item]:

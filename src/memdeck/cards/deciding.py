@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from memdeck.cards.boxes import REJECTED, ignored_folder, named_items, remember_rejection, take_out
+from memdeck.cards.boxes import ignored_folder, named_items, remember_rejection, take_out
 from memdeck.cards.candidate import INBOX, Candidate, checked
 from memdeck.cards.item import Item, with_conflict, without_conflict
 from memdeck.cards.library import Card, Library
+from memdeck.cards.waiting import REJECTED
 from memdeck.cards.writing import card_path, from_template, mark_as_card, replace_card
 from memdeck.changes.moving import move_note
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
+from memdeck.notes.card import ORIGINS, TYPES
 from memdeck.notes.catalog import Catalog
-from memdeck.notes.header import read_header, with_key
+from memdeck.notes.header import read_header, scalar, with_key, with_written_value
+from memdeck.notes.note import read_note
 from memdeck.vault.context import SHARED
 from memdeck.vault.paths import is_org
 from memdeck.vault.vault import Vault
@@ -108,7 +111,14 @@ def _shelve(plan: Plan, item: Item, candidate: Candidate) -> Path:
     vault, wanted = plan.vault, card_path(plan.vault, candidate)
     if item.first_hash:  # not a move: its commit would name the candidate's file, and so a title given up
         take_out(plan, item.path)
-        return plan.create(wanted, from_template(vault, candidate))
+        text = from_template(vault, candidate)
+        if tags := read_note(item.path).header.items("tags"):
+            text = with_written_value(text, "tags", f"[{', '.join(map(scalar, tags))}]")
+        return plan.create(wanted, text)
+    header = read_note(item.path).header
+    for key, known in (("type", TYPES), ("origin", ORIGINS)):
+        if (own := header.text(key)) and own.lower() not in known:
+            plan.notices.append(f"`{key}: {own}` is not a card's, so it is now `{getattr(candidate, key)}`.")
     plan.write(item.path, _reworded(item, without_conflict(item.path, plan.read(item.path)), candidate))
     path = move_note(plan, item.path, wanted.with_suffix(item.path.suffix))
     Relinker(plan, Catalog.load(vault)).repair_vault()

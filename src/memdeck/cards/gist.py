@@ -19,9 +19,10 @@ _TELLING = frozenset("before after all some or без до после или т�
 _IGNORED = (STOP_WORDS | _FILLERS) - _TELLING
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 _SAME_SUBJECT = 0.6
+_MOST_REMEMBERED = 50_000
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def gist(text: str) -> Gist:
     """Stems in their order, since "tabs, not spaces" is not "spaces, not tabs"."""
     found: list[str] = []
@@ -37,6 +38,7 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(" ".join(gist(text)).encode(errors="replace")).hexdigest()[:32]
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def subject(text: str) -> frozenset[str]:
     return frozenset(gist(text)) - {_NOT}
 

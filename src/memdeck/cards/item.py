@@ -1,5 +1,6 @@
 """A file in the inbox: a candidate that memdeck wrote, or a note that the person dropped there."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +11,15 @@ from memdeck import clock
 from memdeck.cards.candidate import BOXES, INBOX, Candidate, Quote
 from memdeck.cards.gist import fingerprint
 from memdeck.cards.library import Card, read_card
-from memdeck.cards.quoting import day_in, quoted
+from memdeck.cards.quoting import quoted, quotes_listed
 from memdeck.notes.card import ORIGINS, TYPES
 from memdeck.notes.header import read_header, scalar, with_key, with_written_value
 from memdeck.notes.note import Note
-from memdeck.vault.paths import is_org
+from memdeck.vault.paths import absolute, is_org
 from memdeck.vault.text import with_lines_added
 from memdeck.vault.vault import Vault
 
+_HASH = re.compile(r"[0-9a-f]{32}")
 _RIVAL_KEY = "conflicts_with"
 _BOTH_SIDES = "<!-- The conflict; only the text above this line becomes a card. -->"
 _RIVAL_LINE = re.compile(rf"(?m)^(?:#\+)?{_RIVAL_KEY}:.*\n")
@@ -70,9 +72,9 @@ def item_from(vault: Vault, path: Path, note: Note) -> Item:
     header, folders = note.header, path.relative_to(vault.inbox).parts[:-1]
     card_type, origin, claimed = header.text("type").lower(), header.text("origin").lower(), note.claimed_by
     context = vault.named(claimed or vault.shared.name)
-    rival_id = header.text(_RIVAL_KEY)
-    spellings = (vault.root / Path(f"{rival_id}{suffix}").expanduser() for suffix in (".md", ""))
-    rival = next((read_card(vault, each) for each in spellings if rival_id and each.is_file()), None)
+    rival_id, first_hash = header.text(_RIVAL_KEY), header.text("candidate")
+    spellings = (absolute(rival_id + suffix, vault.root) for suffix in (".md", ""))
+    rival = next((read_card(vault, each) for each in spellings if rival_id and os.path.isfile(each)), None)
     return Item(
         path,
         next((name for name in folders if name in BOXES), INBOX),
@@ -81,13 +83,9 @@ def item_from(vault: Vault, path: Path, note: Note) -> Item:
         card_type if card_type in TYPES else "observation",
         origin if origin in ORIGINS else "stated",
         context.name if context else claimed,
-        tuple(
-            Quote(str(each.get("text", "")), day_in(str(each.get("date"))), str(each.get("source", "")))
-            for each in header.values.get("quotes", ())
-            if isinstance(each, dict)
-        ),
+        quotes_listed(header, "quotes", ("text", "date", "source")),
         header.text("canonical_key"),
-        header.text("candidate"),
+        first_hash if _HASH.fullmatch(first_hash) else "",
         rival if rival and not rival.closed else None,
         "" if note.readable else note.problem,
     )

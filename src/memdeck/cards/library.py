@@ -1,6 +1,7 @@
 """The cards that a vault holds, and which of them a candidate repeats or collides with."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,11 +43,7 @@ class Card:
             return None
         body = _AFTERWORD.split(note.body)[0]
         text = next(filter(None, map(str.strip, _HEADING.split(body))), note.title)
-        receipts = [
-            Quote(str(each.get("quote", "")), quoting.day_in(str(each.get("date"))), str(each.get("session")))
-            for each in note.header.values.get("receipts", ())
-            if isinstance(each, dict)
-        ]
+        receipts = quoting.quotes_listed(note.header, "receipts", ("quote", "date", "session"))
         return cls(
             path,
             note.title,
@@ -69,7 +66,7 @@ class Card:
 def read_card(vault: Vault, path: Path) -> Card | None:
     note = read_note(path)
     place = vault.place(path, note.claimed_by)
-    if not place.searched or vault.hides(path, note.claimed_by):
+    if not (place.searched and vault.inside(path)) or vault.hides(path, note.claimed_by):
         return None
     return Card.of(path, note, place.context, archived=place.tier is Tier.ARCHIVE)
 
@@ -89,16 +86,31 @@ class Library:
         if seen != known:
             machine.write_cache(cache, seen)
         read = (read_card(vault, Path(path)) for path, (_, is_card) in sorted(seen.items()) if is_card)
-        self.cards = {card.path: card for card in read if card}
+        self.cards: dict[Path, Card] = {}
+        self._by_stem: dict[str, list[Path]] = defaultdict(list)
         self._shared = vault.shared.name
+        for card in filter(None, read):
+            self.record(card)
 
-    def _open(self, *contexts: str) -> list[Card]:
-        return [card for card in self.cards.values() if not card.closed and card.context in contexts]
+    def record(self, card: Card) -> None:
+        self.cards[card.path] = card
+        for stem in _stems(card.title, card.text, *(quote.text for quote in card.quotes)):
+            self._by_stem[stem].append(card.path)
+
+    def sharing_words(self, candidate: Candidate) -> list[Card]:
+        stems = sorted(_stems(candidate.title, candidate.text))
+        paths = dict.fromkeys(path for stem in stems for path in self._by_stem.get(stem, ()))
+        return [self.cards[path] for path in paths]
+
+    def _open(self, candidate: Candidate, *contexts: str) -> list[Card]:
+        return [
+            card for card in self.sharing_words(candidate) if not card.closed and card.context in contexts
+        ]
 
     def saying(self, candidate: Candidate) -> Card | None:
         """An open card that already says this where the candidate would apply."""
         said = gist(candidate.text)
-        for card in self._open(candidate.context, self._shared):
+        for card in self._open(candidate, candidate.context, self._shared):
             is_weaker = card.type in _NEVER_COLLIDING and card.type != candidate.type
             is_same_thing = card.type in _BINDING or gist(card.title) == gist(candidate.title)
             if is_same_thing and not is_weaker and said in map(gist, (card.text, card.body, card.title)):
@@ -111,19 +123,23 @@ class Library:
         sources = {quote.source for quote in candidate.quotes}
         return any(
             gist(quote.text) == said and quote.source in sources
-            for card in self.cards.values()
+            for card in self.sharing_words(candidate)
             for quote in card.quotes
         )
 
     def holding_key(self, key: str) -> Card | None:
         holders = (card for card in self.cards.values() if card.key.casefold() == key.casefold())
-        return next((card for card in holders if key and not card.closed), None)
+        return next((card for card in holders if not card.closed), None) if key else None
 
     def rival_of(self, candidate: Candidate) -> Card | None:
         """The open card with the same key, else the nearest that speaks of the same subject otherwise."""
-        rivals = [card for card in self._open(candidate.context) if _collide(card, candidate)]
+        rivals = [card for card in self._open(candidate, candidate.context) if _collide(card, candidate)]
         nearest = max(rivals, key=lambda card: overlap(card.text, candidate.text), default=None)
         return self.holding_key(candidate.key) or nearest
+
+
+def _stems(*texts: str) -> set[str]:
+    return {stem for text in texts for stem in subject(text) or gist(text)}
 
 
 def _collide(card: Card, candidate: Candidate) -> bool:

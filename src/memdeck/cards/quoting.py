@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date
 
 from memdeck.cards.candidate import Quote
+from memdeck.notes.header import Header
 
 HEADING = "## Quotes"
 _QUOTE = re.compile(r"(?m)^> “(.*)”(?:\n> — (\d{4}-\d\d-\d\d)?(?:, )?(.*))?$")
@@ -21,10 +22,17 @@ def quoted(quotes: Sequence[Quote]) -> str:
 
 def quotes_in(text: str) -> tuple[Quote, ...]:
     found = _QUOTE.findall(_ESCAPED.sub(r"\1", text))
-    return tuple(Quote(words, day_in(day), source) for words, day, source in found)
+    return tuple(Quote(words, _day_in(day), source) for words, day, source in found)
 
 
-def day_in(written: str) -> date | None:
+def quotes_listed(header: Header, key: str, fields: tuple[str, str, str]) -> tuple[Quote, ...]:
+    """From a list in the header, where `fields` name each one's words, date and source."""
+    listed = (Header(each) for each in header.values.get(key, ()) if isinstance(each, dict))
+    rows = (map(each.text, fields) for each in listed)
+    return tuple(Quote(words, _day_in(day), source) for words, day, source in rows if words)
+
+
+def _day_in(written: str) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat(written[:10])
     return None

@@ -17,7 +17,9 @@ def similar_cards(vault: Vault, item: Item, library: Library | None = None) -> l
     def likeness(card: Card) -> float:
         theirs = subject(card.title) | subject(card.text)
         common = len(ours & theirs)
-        return 1.0 if card.path == rival else common / max(min(len(ours), len(theirs)), 3)
+        return common / max(min(len(ours), len(theirs)), 3)
 
-    alike = [card for card in (library or Library(vault)).cards.values() if likeness(card) >= _LEAST_ALIKE]
-    return sorted(alike, key=lambda card: (card.path != rival, card.closed, -likeness(card)))[:_MOST_SHOWN]
+    near = [card for card in (library or Library(vault)).sharing_words(item.candidate) if card.path != rival]
+    alike = [card for card in near if likeness(card) >= _LEAST_ALIKE]
+    alike.sort(key=lambda card: (card.closed, -likeness(card), card.path))
+    return [*filter(None, [item.rival]), *alike][:_MOST_SHOWN]

@@ -75,7 +75,7 @@ def mark_as_card(plan: Plan, library: Library, path: Path, candidate: Candidate)
     card = Card.of(path, parse_note(path, plan.read(path)), candidate.context)
     if card is None:
         raise MemdeckError(f"{vault.label(path)} has a header that cannot be added to.", "Correct it first.")
-    library.cards[path] = card
+    library.record(card)
     return card
 
 
@@ -96,6 +96,11 @@ def replace_card(plan: Plan, library: Library, old: Card, new: Card) -> None:
     vault = plan.vault
     if is_org(old.path) or is_org(new.path):
         raise MemdeckError("Only Markdown cards replace one another.", "Archive the old one instead.")
+    if owner := next((context for context in vault.configured if context.project == old.path), None):
+        raise MemdeckError(
+            f"{vault.label(old.path)} holds the state of {owner.name}, and so is not replaced.",
+            "`memdeck save` brings it up to date.",
+        )
     if old.key and new.key and old.key.casefold() != new.key.casefold():
         raise MemdeckError(
             f"The keys differ, {old.key} and {new.key}, so one card cannot replace the other.",
@@ -117,5 +122,6 @@ def replace_card(plan: Plan, library: Library, old: Card, new: Card) -> None:
         plan.write(card.path, with_lines_added(text, f"\n{words} {link} since {day}.\n"))
         if vault.layout.has_cards:
             check_card(plan, card.path)
-    library.cards |= {old.path: replace(old, closed=True), new.path: replace(new, key=shared_key)}
+    library.record(replace(old, closed=True))
+    library.record(replace(new, key=shared_key))
     plan.report.append(f"Closed on {day}: {vault.label(old.path)}")

@@ -1,0 +1,70 @@
+"""What a brief tells of cards and the inbox. It reads a few folders, and imports nothing heavy."""
+
+import heapq
+from datetime import date
+from pathlib import Path
+
+from memdeck import clock
+from memdeck.cards.waiting import waiting_paths
+from memdeck.notes.card import ORIGINS, card_marks_at, shelf_for
+from memdeck.notes.note import read_note
+from memdeck.vault.context import SHARED, Context
+from memdeck.vault.layout import Tier
+from memdeck.vault.privacy import claim_in
+from memdeck.vault.text import UnreadableError, read_bytes
+from memdeck.vault.vault import Vault
+from memdeck.vault.walk import walk_folders
+from memdeck.wording import count, shorten
+
+_RULES_SHOWN = 20
+_LONGEST_TITLE = 160
+_MOST_ON_A_SHELF = 1000
+_MOST_ELSEWHERE = 100
+_LARGEST_READ = 200_000
+
+
+def rules(vault: Vault, context: Context) -> str:
+    """Those that hold today: the context's own before the shared, then the stronger, then the newer."""
+    today, ranked = clock.today(), []
+    for path in _possible_rules(vault, context):
+        marks = card_marks_at(path)
+        if marks and marks.type == "rule" and not marks.closed and marks.held_on(today):
+            owner = _owner_if_shown(vault, path)
+            if owner in (context.name, SHARED):
+                age = today - (marks.since or date.min)
+                ranked.append((owner != context.name, ORIGINS.index(marks.origin), age, path))
+    lines = [
+        f"- {shorten(read_note(path).title, _LONGEST_TITLE)} ({vault.label(path)})"
+        + (f", {ORIGINS[strength]}" if strength else "")
+        for _, strength, _, path in heapq.nsmallest(_RULES_SHOWN, ranked)
+    ]
+    if len(ranked) > len(lines):
+        lines.append(f"(and {len(ranked) - len(lines):,} more, which a search finds)")
+    return "\n".join(lines)
+
+
+def _possible_rules(vault: Vault, context: Context) -> set[str]:
+    owners = (context, vault.named(SHARED) or vault.shared)
+    shelves = {shelf_for(vault, owner, "rule", clock.today()) for owner in owners}
+    found = set(walk_folders(vault, shelves, _MOST_ON_A_SHELF).notes)
+    for owner in owners:  # for a rule that was written by hand, or moved
+        found.update(walk_folders(vault, owner.folders(Tier.LONG_TERM), _MOST_ELSEWHERE).notes)
+    return found
+
+
+def _owner_if_shown(vault: Vault, path: Path | str) -> str | None:
+    try:
+        claimed_by = claim_in(read_bytes(path, _LARGEST_READ))
+    except UnreadableError:
+        return None
+    place = vault.place(path, claimed_by)
+    return None if place.tier is Tier.ARCHIVE or vault.hides(path, claimed_by) else place.context
+
+
+def waiting_in_inbox(vault: Vault, context: Context) -> str:
+    """Only a number, which is all that an agent may know of it."""
+    paths = waiting_paths(vault, _MOST_ON_A_SHELF)
+    waiting = sum(_owner_if_shown(vault, path) in (context.name, SHARED) for path in paths)
+    if not waiting:
+        return ""
+    return f"{count(waiting, 'candidate')} for the person to decide on in {vault.label(vault.inbox)}."
