@@ -1,9 +1,11 @@
 """The everyday commands, each against its baseline in the same run."""
 
+import json
 import random
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -81,8 +83,10 @@ def switch_rows(bench: Bench) -> Iterator[Row]:
     for size, site in (("full", bench.site), ("small", bench.hundredth)):
         trials[f"w {size}"] = site.memdeck("w", site.contexts[0]).seconds
         trials[f"brief {size}"] = site.memdeck("brief", "-c", site.contexts[0]).seconds
+        event = {"session_id": "bench", "cwd": str(site.root / site.contexts[0]), "source": "startup"}
+        trials[f"hook start {size}"] = partial(site.memdeck("hook", "start").seconds, json.dumps(event))
     times = interleaved(trials, bench.options.runs)
-    for name in ("w", "brief"):
+    for name in ("w", "brief", "hook start"):
         full, small = times[f"{name} full"], times[f"{name} small"]
         yield ratio(f"`{name}`", full, 8, "`python -c pass`", times["python"])
         yield ratio(f"`{name}`, a hundredth of the vault", small, 8, "`python -c pass`", times["python"])

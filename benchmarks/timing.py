@@ -36,9 +36,9 @@ class Command(NamedTuple):
         self._check(done.returncode, done.stderr)
         return done.stdout
 
-    def seconds(self) -> float:
+    def seconds(self, stdin: str = "") -> float:
         start = time.perf_counter()
-        self.output()
+        self.output(stdin)
         return time.perf_counter() - start
 
     def cost(self) -> Cost:

@@ -1,0 +1,35 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from memdeck.cards.deciding import accept
+from memdeck.cards.inbox import propose
+from memdeck.hooks.event import Event
+from memdeck.hooks.start import on_start
+from memdeck.mcp.pages import page
+from memdeck.setup.init import establish, init_plan
+from memdeck.vault.caller import Caller
+from memdeck.vault.layout import Tier
+from support import PERSON, Home
+
+FIXTURES = Path(__file__).parents[1] / "layouts" / "fixtures"
+
+
+@pytest.mark.parametrize("layout", ["projects", "workspace", "brain"])
+def test_an_agent_is_briefed_and_its_proposal_is_taken_in_another_layout(layout):
+    home = Home(Path.home(), Path.home() / "notes")
+    shutil.copytree(FIXTURES / layout, home.root)
+    home.git("init", "--quiet")
+    home.commit()
+    establish(init_plan(home.root), PERSON)
+    vault = home.vault
+    context = next(context for context in vault.contexts if context.long_term and context.project)
+    started = Event(Caller.of_conversation("s1"), context.long_term)
+    assert on_start(vault, started).startswith(f"# {context.name}")
+    proposal = home.apply(propose, context, "Без релизов в пятницу", "Said twice.", "stated").plan.result
+    assert home.git("status", "--porcelain") == ""
+    assert "Said twice." in page(vault, vault.label(proposal), None)
+    taken = home.apply(accept, [proposal]).plan.result
+    assert home.vault.place(taken)[:2] == (context.name, Tier.LONG_TERM)
+    assert home.git("ls-files", taken)
