@@ -134,10 +134,7 @@ def test_any_words_stay_the_same_text(plain_home, words):
     assert (item.title, item.type) == (line, "rule")
     card = plain_home.apply(accept, [item.path]).plan.result
     assert [header(card)[key] for key in ("title", "type", "canonical_key")] == [line, "rule", line]
-    assert [
-        found.quotes
-        for found in similar_cards(plain_home.vault, replace(item, rival=replace(item, path=card)))
-    ] == [item.quotes]
+    assert read_card(plain_home.vault, card).quotes == item.quotes
 
 
 def test_a_note_dropped_in_by_hand_keeps_its_bytes_and_its_links(home):
@@ -169,6 +166,26 @@ def test_what_the_person_edits_in_the_file_is_on_the_card(plain_home):
     card = plain_home.apply(accept, [path]).plan.result
     assert (header(card)["type"], header(card)["tags"]) == ("decision", ["ops"])
     assert "Never deploy on Fridays.\nOr Sundays.\n" in card.read_text()
+
+
+def test_a_card_as_another_editor_saves_it_is_still_known(plain_home):
+    card = plain_home.apply(add_card, FRIDAYS).plan.result
+    saved = card.read_text()
+    for line_end in ("\r\n", "\r", "  \n"):
+        plain_home.write(CARD, "\ufeff" + saved.replace("\n", line_end))
+        assert read_card(plain_home.vault, card).quotes == (SAID,)
+        assert offer(plain_home, FRIDAYS) == "1 candidate: 1 already on a card."
+
+
+def test_a_secret_is_not_proposed_and_one_typed_into_a_candidate_is_not_committed(home):
+    secret = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    with pytest.raises(MemdeckError, match="secret"):
+        offer(home, Candidate("Token", f"Use {secret}"))
+    offer(home, FRIDAYS)
+    [path] = paths(home)
+    path.write_text(path.read_text() + secret)
+    assert home.apply(accept, [path]).commits == []
+    assert secret not in home.git("log", "--patch")
 
 
 @pytest.fixture

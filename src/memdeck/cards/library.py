@@ -19,7 +19,7 @@ from memdeck.vault.walk import walk
 _BINDING = ("rule", "decision")
 _NEVER_COLLIDING = ("observation", "journal", "conflict")
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
-_AFTERWORD = re.compile(rf"(?m)^(?:{quoting.HEADING}$|Replace(?:s|d by) \[)")
+_AFTERWORD = re.compile(rf"(?m)^(?:{quoting.HEADING}[ \t]*$|Replace(?:s|d by) \[)")
 
 
 @dataclass(frozen=True)

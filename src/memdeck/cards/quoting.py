@@ -9,7 +9,7 @@ from memdeck.cards.candidate import Quote
 from memdeck.notes.header import Header
 
 HEADING = "## Quotes"
-_QUOTE = re.compile(r"(?m)^> “(.*)”(?:\n> — (\d{4}-\d\d-\d\d)?(?:, )?(.*))?$")
+_QUOTE = re.compile(r"(?m)^> “(.*)”[ \t]*(?:\n> — (\d{4}-\d\d-\d\d)?(?:, )?(.*))?$")
 # What someone once typed must not become a link or a comment of the card's.
 _MARKUP = re.compile(r"([\\\[<])")
 _ESCAPED = re.compile(r"\\([\\\[<])")
@@ -22,7 +22,7 @@ def quoted(quotes: Sequence[Quote]) -> str:
 
 def quotes_in(text: str) -> tuple[Quote, ...]:
     found = _QUOTE.findall(_ESCAPED.sub(r"\1", text))
-    return tuple(Quote(words, _day_in(day), source) for words, day, source in found)
+    return tuple(Quote(words, _day_in(day), source.strip()) for words, day, source in found)
 
 
 def quotes_listed(header: Header, key: str, fields: tuple[str, str, str]) -> tuple[Quote, ...]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import in_any_case
+from memdeck.vault.text import plain
 from memdeck.vault.vault import Vault
 
 TYPES = ("rule", "project", "decision", "person", "entity", "link", "observation", "journal", "conflict")
@@ -56,7 +57,7 @@ def card_marks(text: str) -> CardMarks | None:
 def card_marks_at(path: Path | str) -> CardMarks | None:
     try:
         with open(path, "rb") as file:
-            return card_marks(file.read(_HEADER_BYTES).decode(errors="replace"))
+            return card_marks(plain(file.read(_HEADER_BYTES).decode(errors="replace")))
     except OSError:
         return None
 
