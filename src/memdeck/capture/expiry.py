@@ -22,7 +22,7 @@ def expiry_warning(vault: Vault) -> str:
         return ""
     kept, now = _kept_days(), clock.now().timestamp()
     transcripts = find_transcripts([claude_home() / "projects"])
-    days_left = [(each, kept - int((now - each.stamp[1] / 1e9) / _DAY_SECONDS)) for each in transcripts]
+    days_left = [(each, kept - int((now - each.modified_ns / 1e9) / _DAY_SECONDS)) for each in transcripts]
     expiring = [(each, days) for each, days in days_left if days <= min(WARNING_DAYS, kept // 2 + 1)]
     cursors = load_cursors(vault) if expiring else {}
     unread = [days for each, days in expiring if cursors.get(each.key, Cursor()).stamp != each.stamp]

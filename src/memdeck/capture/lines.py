@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, FileIO
 from typing import NamedTuple
 
 from memdeck.capture.sources import COMPRESSED
@@ -28,7 +28,7 @@ class Line(NamedTuple):
 @contextmanager
 def opened(path: str) -> Iterator[BufferedIOBase]:
     if not path.endswith(COMPRESSED):
-        with open(path, "rb", buffering=MEGABYTE) as plain:
+        with BufferedReader(FileIO(path), MEGABYTE) as plain:
             yield plain
         return
     if sys.version_info >= (3, 14):

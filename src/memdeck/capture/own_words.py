@@ -8,6 +8,8 @@ from memdeck.wording import one_line, printable
 _MOST_TYPED = 3000
 """Prose longer than this is a pasted document, with at most a remark before and after."""
 _LONGEST_SENTENCE = 600
+_LEFT_OUT = "\n> \n\n"
+"""Stands for what was cut out, as a quotation would."""
 _OPENING_TAG = re.compile(r"<([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
 _INJECTED = re.compile(
     r"\s*(?:# AGENTS\.md instructions|This session is being continued from|Caveat: The messages below"
@@ -19,8 +21,9 @@ _NOT_PROSE = re.compile(
     r"""(?x) \ {4}(?!\ *(?:[-*•]|\d+[.)])\ ) | \t | \s*(?:
         [>$|{}+@⏺⎿●│✗✓×] | \#+\ | // | /\* | --\ | <[/!\w] | "[\w-]+":
       | \[?\d{4}[-/]\d\d[-/]\d\d | \[?\d\d:\d\d | \[[\w .:/-]{1,30}\](?<!\[redacted\])[ :]
-      | [A-Z][a-z]{2}\ +\d+\ \d\d: | [\w./-]+\.\w+[:(]\d+ | \d+:\d+\ | at\ \S+\ \( | File\ " | E\ \ | Traceback
-      | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAIL|FAILED|PASS|DEPRECAT\w+)\b | npm\ (?i:err|warn|notice)
+      | [A-Z][a-z]{2}\ +\d+\ \d\d: | [\w./-]+\.\w+[:(]\d+ | \d+:\d+\ | at\ \S+\ \( | File\ "
+      | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAIL|FAILED|PASS|DEPRECAT\w+)\b
+      | E\ \ | Traceback | npm\ (?i:err|warn|notice)
       | (?i:error|warning|fatal|hint|help|panic|remote|usage|ошибка|предупреждение)(?:\[\w+\]|\ \w*\d+)?:
       | note: | [\w.]*(?:Error|Exception|Warning)\b: | (?i:assistant|claude|codex|chatgpt):
     )"""
@@ -39,18 +42,21 @@ _SENTENCE_END = re.compile(
 _QUOTED = re.compile(r'"[^"\n]{12,400}"|«[^«»\n]{12,400}»|“[^“”\n]{12,400}”|`[^`\n]{1,400}`')
 
 
-def own_sentences(message: str) -> list[str]:
+def own_paragraphs(message: str) -> list[list[str]]:
+    """Each as its sentences."""
     if _INJECTED.match(message):
         return []
-    text = _FENCED.sub("\n", _without_wrapped(printable(plain(message))))
+    text = _FENCED.sub(_LEFT_OUT, _without_wrapped(printable(plain(message))))
     if brief := _BRIEF.search(text):
         text = text[: brief.start()]
     paragraphs = _prose(text)
     if sum(len(line) for lines in paragraphs for line in lines) > _MOST_TYPED:
         ends = (paragraphs[0], paragraphs[-1])
         paragraphs = [lines for lines in ends if sum(map(len, lines)) <= _LONGEST_SENTENCE]
-    found = (sentence for lines in paragraphs for line in lines for sentence in sentences(line))
-    return [sentence for sentence in found if len(sentence) <= _LONGEST_SENTENCE]
+    return [
+        [each for line in lines for each in sentences(line) if len(each) <= _LONGEST_SENTENCE]
+        for lines in paragraphs
+    ]
 
 
 def sentences(line: str) -> list[str]:
@@ -72,12 +78,12 @@ def _without_wrapped(text: str) -> str:
         if tag.start() < at:
             continue
         closing = -1 if tag[1] in unclosed else text.find(f"</{tag[1]}", tag.end())
-        if closing < 0 and text[tag.start() - 1 : tag.start()].strip():
+        if closing < 0 and text[max(0, tag.start() - 8) : tag.start()].rpartition("\n")[2].strip():
             unclosed.add(tag[1])
             continue
         kept.append(text[at : tag.start()])
         at = len(text) if closing < 0 else text.find(">", closing) + 1 or len(text)
-    return "\n".join([*kept, text[at:]])
+    return _LEFT_OUT.join([*kept, text[at:]])
 
 
 def _prose(text: str) -> list[list[str]]:
@@ -86,10 +92,12 @@ def _prose(text: str) -> list[list[str]]:
     for line in text.split("\n"):
         if not line.strip():
             is_pasted = is_pasted and not has_begun
-            paragraphs.append([])
+            paragraphs += [] if paragraphs[-1][-1:] and paragraphs[-1][-1].endswith(":") else [[]]
         elif is_pasted:
             has_begun = True
-        elif not _NOT_PROSE.match(line):
+        elif _NOT_PROSE.match(line):
+            paragraphs.append([])
+        else:
             paragraphs[-1].append(line)
             is_pasted, has_begun = bool(_ANNOUNCES_PASTE.search(line[-100:])), False
     return list(filter(None, paragraphs))

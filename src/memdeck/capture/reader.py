@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from memdeck.capture import claude, codex
 from memdeck.capture.cursors import Cursor
 from memdeck.capture.lines import Line, opened, read_lines, tail_before, tail_digest
 from memdeck.capture.records import text
+from memdeck.capture.report import Tally
 from memdeck.capture.sources import Transcript
 
 
@@ -17,15 +17,6 @@ class Message(NamedTuple):
     timestamp: str
     cwd: str
     conversation: str
-
-
-@dataclass
-class Tally:
-    transcripts: int = 0
-    messages: int = 0
-    broken_lines: int = 0
-    unknown_records: int = 0
-    oversized_lines: int = 0
 
 
 def read_messages(transcript: Transcript, cursor: Cursor, tally: Tally) -> Iterator[Message]:

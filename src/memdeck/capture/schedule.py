@@ -55,7 +55,7 @@ def _mark(vault: Vault) -> str:
 
 
 def _quoted(word: str) -> str:
-    """cron ends a command at a bare %. Outside quotes, `\\%` is right whether or not it drops the backslash."""
+    """cron ends a command at a bare %. Outside quotes, `\\%` works whether or not cron drops the slash."""
     if "\n" in word or "\r" in word:
         raise MemdeckError(f"A crontab cannot hold the line break in {word!r}.", "Rename that folder.")
     return "\\%".join(shlex.quote(piece) for piece in word.split("%"))

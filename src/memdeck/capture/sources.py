@@ -11,8 +11,12 @@ PLAIN, COMPRESSED = ".jsonl", ".zst"
 
 class Transcript(NamedTuple):
     path: str
-    stamp: list[int]
-    """Size and modification time."""
+    size: int
+    modified_ns: int
+
+    @property
+    def stamp(self) -> list[int]:
+        return [self.size, self.modified_ns]
 
     @property
     def name(self) -> str:
@@ -44,9 +48,9 @@ def find_transcripts(places: Iterable[Path]) -> list[Transcript]:
         with suppress(OSError):
             if os.path.isfile(path):
                 stat = os.stat(path)
-                transcript = Transcript(path, [stat.st_size, stat.st_mtime_ns])
+                transcript = Transcript(path, stat.st_size, stat.st_mtime_ns)
                 found.setdefault(transcript.key, transcript)
-    return sorted(found.values(), key=lambda transcript: transcript.stamp[1])
+    return sorted(found.values(), key=lambda transcript: transcript.modified_ns)
 
 
 def _files_at(place: str) -> list[str]:

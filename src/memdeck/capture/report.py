@@ -1,0 +1,71 @@
+"""What a capture or an import did, in numbers. It holds no candidate's words, so an agent may see it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from memdeck.wording import count
+
+
+@dataclass
+class Tally:
+    transcripts: int = 0
+    messages: int = 0
+    broken_lines: int = 0
+    unknown_records: int = 0
+    oversized_lines: int = 0
+
+
+@dataclass
+class Delivery:
+    found: int = 0
+    already_in_notes: int = 0
+    boxes: Counter[str] = field(default_factory=Counter)
+    """How many candidates each box gained."""
+    changed: list[str] = field(default_factory=list)
+    """Empty for an agent, since a candidate's file is named by its words."""
+    moved: dict[str, str] = field(default_factory=dict)
+    commits: list[str] = field(default_factory=list)
+    id: str | None = None
+    lines: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "lines"}
+
+
+@dataclass
+class Report:
+    tally: Tally = field(default_factory=Tally)
+    delivery: Delivery = field(default_factory=Delivery)
+    outside: int = 0
+    """Findings left where they are, in conversations outside every context."""
+
+    @property
+    def lines(self) -> list[str]:
+        tally = self.tally
+        if not tally.transcripts:
+            return ["Nothing new in the transcripts.", *self.delivery.lines]
+        skipped = {
+            "broken line": tally.broken_lines,
+            "unknown record": tally.unknown_records,
+            "oversized line": tally.oversized_lines,
+        }
+        told = ", ".join(count(number, noun) for noun, number in skipped.items() if number)
+        read = f"Read {count(tally.messages, 'message')} in {count(tally.transcripts, 'transcript')}"
+        lines = [f"{read}; skipped {told}." if told else f"{read}.", *self.delivery.lines]
+        if self.outside:
+            lines.append(
+                f"Left {count(self.outside, 'finding')} in conversations outside every context; "
+                "`memdeck capture --outside` takes them."
+            )
+        return lines
+
+    @property
+    def news(self) -> str:
+        """Empty unless something new waits for the person."""
+        new = self.delivery.boxes.total()
+        return f"Found {count(new, 'new candidate')} in your conversations." if new else ""
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self.tally) | {"outside": self.outside} | self.delivery.as_json()
