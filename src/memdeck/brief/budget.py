@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from memdeck.notes.secrets import redact
+
 BYTE_LIMIT = 9000
 _SMALLEST_PART = 200
 _ROOM_FOR_OMISSIONS = 700
@@ -19,7 +21,7 @@ class Section(NamedTuple):
 
 def fit(sections: list[Section]) -> str:
     """Cuts from the bottom, and names what was left out."""
-    sections = [section for section in sections if section.text.strip()]
+    sections = [section._replace(text=redact(section.text)) for section in sections if section.text.strip()]
     whole = "\n\n".join(map(str, sections))
     if len(f"{whole}\n".encode()) < BYTE_LIMIT:
         return whole
@@ -45,6 +47,6 @@ def clipped(text: str, size: int) -> str:
     """To at most `size` bytes, at the end of a line if one is near."""
     if len(text.encode()) <= size:
         return text
-    start = text.encode()[: size - 4].decode(errors="ignore")
+    start = redact(text).encode()[: size - 4].decode(errors="ignore")
     line_end = start.rfind("\n")
     return start[: line_end + 1] + "…" if line_end > len(start) - 200 and line_end > 0 else start + "…"

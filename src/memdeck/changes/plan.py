@@ -87,6 +87,8 @@ class Plan:
     question: str = ""
     """What the person must agree to first, if anything."""
     undoes: str = ""
+    restores: bool = False
+    """Its text is an old version, not a new one."""
     result: Path | None = None
     afterwards: Callable[[], None] | None = None
     """Brings the machine's own state up to date, once the plan is applied."""

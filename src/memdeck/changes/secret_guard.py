@@ -36,7 +36,7 @@ def refuse_new_secrets(plan: Plan) -> None:
             f"Nothing was written: the reason seems to hold a secret ({in_reason[0].kind}).",
             [secret.fingerprint_in(plan.reason) for secret in in_reason],
         )
-    if plan.undoes:
+    if plan.undoes or plan.restores:
         return
     known: set[str] | None = None
     for step in plan.steps:

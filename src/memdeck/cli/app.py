@@ -17,6 +17,7 @@ _MODULES = {
     "review": ("review", "health"),
     "decisions": ("promote", "archive", "keep", "discard", "restore", "move"),
     "history": ("undo", "history", "sync"),
+    "secrets": ("allow",),
     "agents": ("connect", "mcp", "inbox"),
     "hook": ("hook",),
 }

@@ -14,6 +14,7 @@ from memdeck.errors import MemdeckError, explaining_os_errors
 from memdeck.mcp.connection import Connection
 from memdeck.mcp.reading import ReadingTools
 from memdeck.mcp.writing import WritingTools
+from memdeck.notes.secrets import redact
 from memdeck.wording import printable
 
 _READING = (
@@ -58,8 +59,8 @@ def _served(connection: Connection, tool: Callable[..., str]) -> Callable[..., s
     def call(**arguments: Any) -> str:
         try:
             with connection.turn, explaining_os_errors():
-                return printable(tool(**arguments))
+                return redact(printable(tool(**arguments)))
         except MemdeckError as error:
-            raise ToolError(printable(str(error))) from error
+            raise ToolError(redact(printable(str(error)))) from error
 
     return call

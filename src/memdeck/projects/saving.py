@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memdeck.changes.apply import Outcome
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
+from memdeck.notes.secrets import redact
 from memdeck.projects.arrival import arrival
 from memdeck.projects.document import is_russian
 from memdeck.projects.escaping import as_item, from_item
@@ -124,6 +125,7 @@ def _check(
 
 
 def _refusal(vault: Vault, context: Context, path: Path, newer: str, refused: str) -> StaleStateError:
+    refused = redact(refused)
     data = refused.encode(errors="backslashreplace")
     kept = vault.state_folder / "refused" / f"{context.name}-{revision_of(data)[:8]}.md"
     try:
@@ -131,9 +133,9 @@ def _refusal(vault: Vault, context: Context, path: Path, newer: str, refused: st
         whereabouts = f"Your text is kept in {with_tilde(kept)}."
     except OSError as error:
         whereabouts = f"Your text could not be kept ({error.strerror}), so here it is:\n\n{refused}\n"
-    revision, shown = revision_of(newer.encode()), plain(newer).strip() or "(nothing)"
+    revision, shown = revision_of(newer.encode()), redact(plain(newer)).strip() or "(nothing)"
     if len(shown) > _SHOWN_CHARACTERS:
-        state = parse_state(path, newer)
+        state = parse_state(path, redact(newer))
         items = [*(f"Next: {s}" for s in state.next_steps), *(f"Blocker: {b}" for b in state.blockers)]
         shown = "\n".join(shorten(part, _SHOWN_CHARACTERS) for part in (shown, "\n".join(items)))
     return StaleStateError(

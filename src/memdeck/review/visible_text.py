@@ -1,10 +1,11 @@
-"""The text of a file that lists every context, without the lines that a view hides."""
+"""The text of a file that lists every context, without the lines that a view hides, and without secrets."""
 
 import re
 from pathlib import Path
 
 from memdeck.notes.activities import name_key, parse_activities, read_activities
 from memdeck.notes.links import find_links
+from memdeck.notes.secrets import redact
 from memdeck.review.log import Verb, read_log
 from memdeck.vault.paths import absolute
 from memdeck.vault.privacy import View
@@ -15,6 +16,7 @@ _HEADING = re.compile(r"(?m)^[ \t]*#{1,6}[ \t]")
 
 
 def visible_text(vault: Vault, path: Path, text: str) -> str:
+    text = redact(text) if isinstance(vault, View) else text
     if not (isinstance(vault, View) and vault.hides_anything and vault.lists_everything(path)):
         return text
     if path == vault.memory_index:
