@@ -10,6 +10,7 @@ from memdeck import clock
 from memdeck.brief import pointers
 from memdeck.brief.budget import Section, clipped, fit
 from memdeck.brief.recent import MOST_LISTED, Recent, recent_notes
+from memdeck.cards import briefing
 from memdeck.notes.activities import CrossLink, listed_paths, read_activities
 from memdeck.notes.note import read_note
 from memdeck.projects.files import project_file
@@ -71,7 +72,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
         owner = ""
         notices.append(f"{error.message} {error.hint}")
     layout = vault.layout
-    due = [_due(vault, recent), pointers.waiting_in_inbox(vault, context)]
+    due = [_due(vault, recent), briefing.waiting_in_inbox(vault, context)]
     sections = [
         Section("", _heading(vault, context)),
         *_state_sections(vault, context, state, owner),
@@ -79,7 +80,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
         *_profile_sections(vault),
         _file_section(vault, "Project index", project_file(context, layout.project_index)),
         Section("More in this project", pointers.project_parts(vault, context)),
-        Section("Rules", pointers.rules(vault, context)),
+        Section("Rules", briefing.rules(vault, context)),
         Section("Latest decisions", pointers.latest_decisions(vault, context)),
         Section("Due", "\n".join(filter(None, due))),
         Section("Newest short-term notes", _newest(vault, recent, whole=whole)),

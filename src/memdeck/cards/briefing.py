@@ -8,12 +8,13 @@ from memdeck import clock
 from memdeck.cards.waiting import waiting_paths
 from memdeck.notes.card import ORIGINS, card_marks_at, shelf_for
 from memdeck.notes.note import read_note
+from memdeck.vault import machine
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.privacy import claim_in
 from memdeck.vault.text import UnreadableError, read_bytes
 from memdeck.vault.vault import Vault
-from memdeck.vault.walk import walk_folders
+from memdeck.vault.walk import Stamp, walk_folders
 from memdeck.wording import count, shorten
 
 _RULES_SHOWN = 20
@@ -25,28 +26,40 @@ _LARGEST_READ = 200_000
 
 def rules(vault: Vault, context: Context) -> str:
     """Those that hold today: the context's own before the shared, then the stronger, then the newer."""
-    today, ranked = clock.today(), []
-    for path in _possible_rules(vault, context):
+    today, stamps, ranked = clock.today(), _possible_rules(vault, context), []
+    for path in stamps:
         marks = card_marks_at(path)
         if marks and marks.type == "rule" and not marks.closed and marks.held_on(today):
             owner = _owner_if_shown(vault, path)
             if owner in (context.name, SHARED):
                 age = today - (marks.since or date.min)
                 ranked.append((owner != context.name, ORIGINS.index(marks.origin), age, path))
+    shown = heapq.nsmallest(_RULES_SHOWN, ranked)
+    titles = _titles(vault, context, [(path, stamps[path]) for *_, path in shown])
     lines = [
-        f"- {shorten(read_note(path).title, _LONGEST_TITLE)} ({vault.label(path)})"
+        f"- {shorten(title, _LONGEST_TITLE)} ({vault.label(path)})"
         + (f", {ORIGINS[strength]}" if strength else "")
-        for _, strength, _, path in heapq.nsmallest(_RULES_SHOWN, ranked)
+        for (_, strength, _, path), title in zip(shown, titles, strict=True)
     ]
     if len(ranked) > len(lines):
         lines.append(f"(and {len(ranked) - len(lines):,} more, which a search finds)")
     return "\n".join(lines)
 
 
-def _possible_rules(vault: Vault, context: Context) -> set[str]:
+def _titles(vault: Vault, context: Context, versions: list[tuple[str, Stamp]]) -> list[str]:
+    """Cached, as reading one imports a YAML parser."""
+    cache = vault.cache_folder / f"rules-{context.name}"
+    known = machine.read_cache(cache) or {}
+    titles = {version: known.get(version) or read_note(version[0]).title for version in versions}
+    if titles != known:
+        machine.write_cache(cache, titles)
+    return list(titles.values())
+
+
+def _possible_rules(vault: Vault, context: Context) -> dict[str, Stamp]:
     owners = (context, vault.named(SHARED) or vault.shared)
     shelves = {shelf_for(vault, owner, "rule", clock.today()) for owner in owners}
-    found = set(walk_folders(vault, shelves, _MOST_ON_A_SHELF).notes)
+    found = walk_folders(vault, shelves, _MOST_ON_A_SHELF).notes
     for owner in owners:  # for a rule that was written by hand, or moved
         found.update(walk_folders(vault, owner.folders(Tier.LONG_TERM), _MOST_ELSEWHERE).notes)
     return found

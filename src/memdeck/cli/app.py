@@ -16,9 +16,10 @@ _MODULES = {
     "activities": ("activity",),
     "review": ("review", "health"),
     "decisions": ("promote", "archive", "keep", "discard", "restore", "move"),
+    "cards": ("card", "inbox"),
     "history": ("undo", "history", "sync"),
     "secrets": ("allow",),
-    "agents": ("connect", "mcp", "inbox"),
+    "agents": ("connect", "mcp"),
     "hook": ("hook",),
 }
 

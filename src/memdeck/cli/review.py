@@ -2,6 +2,7 @@
 
 import click
 
+from memdeck.cards.boxes import items
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import is_interactive, paint, say, say_json, warn
 from memdeck.review.decisions import finish
@@ -25,9 +26,12 @@ def review(run: Invocation, only_list: bool, finishes: bool) -> None:
         return
     overview = Overview.load(run.vault, run.named_context)
     notes = [overview.adviser.as_json(waiting) for waiting in overview.queue]
+    in_inbox = sum(overview.context in (None, item.context) for item in items(run.vault))
     if run.as_json:
-        say_json({"notes": notes, "health": overview.health.as_json()})
+        say_json({"notes": notes, "inbox": in_inbox, "health": overview.health.as_json()})
     else:
+        if in_inbox:
+            say(f"{count(in_inbox, 'candidate')} in the inbox; `memdeck inbox` lists them.")
         context = None
         for note in notes:
             if context != note["context"]:

@@ -34,7 +34,7 @@ class _SearchCommand(click.Command):
         )
 
 
-def _since(_context: click.Context, _option: click.Parameter, typed: str | None) -> date | None:
+def _day(_context: click.Context, _option: click.Parameter, typed: str | None) -> date | None:
     if not typed:
         return None
     if relative := re.fullmatch(r"(\d{1,3})([dwmy])", typed):
@@ -60,7 +60,8 @@ def _tiers(_context: click.Context, _option: click.Parameter, typed: tuple[str, 
 @click.argument("words", nargs=-1)
 @click.option("--tier", "tiers", multiple=True, callback=_tiers, help="Only this tier, such as long_term.")
 @click.option("--tag", "tags", multiple=True, help="Only notes with this tag.")
-@click.option("--since", callback=_since, metavar="DATE", help="Only notes from this date or age (2w) on.")
+@click.option("--since", callback=_day, metavar="DATE", help="Only notes from this date or age (2w) on.")
+@click.option("--as-of", callback=_day, metavar="DATE", help="What held on this date, or this long ago (6m).")
 @click.option("--archive", is_flag=True, help="Search the archive too.")
 @click.option("-n", "--limit", type=click.IntRange(1), default=searching.DEFAULT_LIMIT, help="How many hits.")
 @click.option("--batch", is_flag=True, help='Read {"q", "context"} lines from stdin; print JSON lines.')
@@ -70,6 +71,7 @@ def search(
     tiers: tuple[Tier, ...],
     tags: tuple[str, ...],
     since: date | None,
+    as_of: date | None,
     archive: bool,
     limit: int,
     batch: bool,
@@ -81,7 +83,12 @@ def search(
     if batch == bool(words) and (batch or not tags):
         raise click.UsageError("Give some words to search for, or --batch.")
     filters = Filters(
-        run.named_context, tiers, tuple(t.lstrip("#").lower() for t in tags), since=since, archive=archive
+        run.named_context,
+        tiers,
+        tuple(t.lstrip("#").lower() for t in tags),
+        since=since,
+        archive=archive,
+        as_of=as_of,
     )
     active = run.active
     index = fresh_index(run.vault)

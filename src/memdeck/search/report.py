@@ -92,7 +92,8 @@ def _lines(vault: Vault, results: Results, painter: Painter, room: _Room) -> Ite
         yield paint(context, "heading")
         for hit in hits:
             title = paint(shorten(hit.title, room.title), "title")
-            yield f"  {title} {paint(f'· {hit.tier.label} · {hit.date}', 'detail')}"
+            about = filter(None, [hit.tier.label, str(hit.date), hit.origin, "closed" if hit.closed else ""])
+            yield f"  {title} {paint('· ' + ' · '.join(about), 'detail')}"
             yield "    " + paint(f"{vault.label(hit.path)}:{hit.snippet.line}", "detail")
             if hit.snippet.text and room.snippet:
                 yield "    " + _highlighted(shortened(hit.snippet, room.snippet), paint)

@@ -17,6 +17,9 @@ class Hit(NamedTuple):
     date: date
     snippet: Snippet
     score: float
+    closed: bool = False
+    origin: str | None = None
+    """Of a card."""
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {

@@ -27,6 +27,8 @@ class Filters:
     excluded_tags: tuple[str, ...] = ()
     since: date | None = None
     archive: bool = False
+    as_of: date | None = None
+    """Only the cards that held on this day, and the notes written by then."""
 
 
 class Scope:
@@ -105,17 +107,24 @@ def _read(row: Row) -> str:
 def _admitted(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[int, Row]:
     tiers = set(filters.tiers or set(Tier) - {Tier.ARCHIVE}) | ({Tier.ARCHIVE} if filters.archive else set())
     since = filters.since.toordinal() if filters.since else 0
+    as_of = filters.as_of.toordinal() if filters.as_of else 0
     rows = {}
     for document, row in enumerate(snapshot.rows):
-        if row and row.day >= since:
+        if row and row.day >= since and (not as_of or _held_on(row, as_of)):
             context, tier, _, searched = vault.place(row.path, row.claimed_by)
-            if searched and tier in tiers and filters.context in (None, context):
+            was_open = as_of and row.closed and not filters.tiers  # a library archives what it closes
+            if searched and (tier in tiers or was_open) and filters.context in (None, context):
                 rows[document] = row
     for tag in filters.tags:
         rows = {document: row for document, row in rows.items() if _has_tag(row, tag)}
     for tag in filters.excluded_tags:
         rows = {document: row for document, row in rows.items() if not _has_tag(row, tag)}
     return rows
+
+
+def _held_on(row: Row, day: int) -> bool:
+    has_ended = row.held_until <= day if row.held_until else row.closed
+    return (row.held_from or row.day) <= day and not has_ended
 
 
 def _has_tag(row: Row, wanted: str) -> bool:

@@ -28,6 +28,10 @@ DEFAULT_LIMIT = 10
 LISTED_FILE_FAVOUR = 1.35
 LISTED_FOLDER_FAVOUR = 1.1
 ACTIVE_CONTEXT_FAVOUR = 1.02
+ORIGIN_FAVOUR = {"imported": 0.95, "inferred": 0.9, "observation": 0.8}
+"""A stated card ranks as an ordinary note does."""
+CLOSED_FAVOUR = 0.25
+"""Low enough that its successor comes first even for the closed card's own title."""
 _WORDS_OF_A_NOTE = 25
 EVERYWHERE = Filters()
 
@@ -85,7 +89,7 @@ def similar(index: Index, paths: Sequence[Path], limit: int = DEFAULT_LIMIT) -> 
     hits = [
         hit
         for hit in results.hits
-        if Path(hit.path) not in paths and Path(hit.path).stem.lower() not in standing
+        if not hit.closed and Path(hit.path) not in paths and Path(hit.path).stem.lower() not in standing
     ]
     return [] if results.corrected else hits[:limit]
 
@@ -121,15 +125,17 @@ class _Search:
         topics = [as_topic(vault, self._activities, activity, notes) for activity in matched]
         scope = self._scope(query, self._filters)
         most_favour = (LISTED_FILE_FAVOUR if topics else 1) * ACTIVE_CONTEXT_FAVOUR
-        ranking = rank(scope, query, self._limit, _favour(vault, topics, self._active), most_favour)
+        if self._snapshot.remembered("has cards", lambda: any(r.origin for r in self._snapshot.rows if r)):
+            most_favour /= CLOSED_FAVOUR * min(ORIGIN_FAVOUR.values())  # a note also rises as others sink
+        favour = _favour(vault, topics, self._active, sinks_closed=not self._filters.as_of)
+        ranking = rank(scope, query, self._limit, favour, most_favour)
         hits = []
         for score, document in ranking.best:
             row = scope.rows[document]
             place = vault.place(row.path, row.claimed_by)
             shown = snippet(scope.text(document), row.title, ranking.finder, ranking.worth)
-            hits.append(
-                Hit(row.path, row.title, place.context, place.tier, date.fromordinal(row.day), shown, score)
-            )
+            hit = Hit(row.path, row.title, place.context, place.tier, date.fromordinal(row.day), shown, score)
+            hits.append(hit._replace(closed=row.closed, origin=row.origin or None))
         return Results(query.text, ranking.total, topics, hits)
 
     def _without_match(self, query: Query, results: Results) -> Results:
@@ -150,7 +156,9 @@ class _Search:
         return results
 
 
-def _favour(vault: Vault, topics: list[Topic], active: str | None) -> Callable[[Row], float]:
+def _favour(
+    vault: Vault, topics: list[Topic], active: str | None, *, sinks_closed: bool
+) -> Callable[[Row], float]:
     listed = {str(path) for topic in topics for path in topic.paths}
     folders = tuple(path + os.sep for path in listed)
 
@@ -162,6 +170,7 @@ def _favour(vault: Vault, topics: list[Topic], active: str | None) -> Callable[[
             if row.path.startswith(folders)
             else 1
         )
+        factor *= ORIGIN_FAVOUR.get(row.origin, 1) * (CLOSED_FAVOUR if row.closed and sinks_closed else 1)
         is_active = active and vault.place(row.path, row.claimed_by).context == active
         return factor * ACTIVE_CONTEXT_FAVOUR if is_active else factor
 

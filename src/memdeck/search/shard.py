@@ -28,7 +28,7 @@ with warnings.catch_warnings():
     from whoosh.formats import Existence
     from whoosh.reading import TermNotFound
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the analyzer or a shard's files change: every index is then built anew."""
 
 _NOTE_OVERHEAD_BYTES = 300
@@ -51,6 +51,12 @@ class Row(NamedTuple):
     tags: tuple[str, ...]
     problem: str
     body_start: int
+    origin: str = ""
+    """Empty for a note that is no card."""
+    closed: bool = False
+    held_from: int = 0
+    held_until: int = 0
+    """A card's first day, and the first on which it no longer held; 0 where it names none."""
 
 
 class DamagedShardError(Exception):

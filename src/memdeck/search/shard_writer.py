@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from memdeck.notes.card import card_marks
 from memdeck.notes.note import Note, read_note
 from memdeck.notes.note import stem as file_stem
 from memdeck.search.analyzer import HEADING_WEIGHT, LONGEST_WORD, TAG_WEIGHT, TITLE_WEIGHT, stem, words
@@ -41,13 +42,21 @@ def write_shard(index_folder: Path, job: Job, purpose: str, on_note: Callable[[]
                 postings[root][number] = weight
             day = note.written.toordinal() if note.written else fallback_day
             problem = "" if note.readable else note.problem
-            rows.append(Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start))
+            row = Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start)
+            rows.append(_with_card_marks(row, note))
             on_note()
         save_shard(folder, rows, postings, [word for word in spellings if len(word) <= LONGEST_WORD])
         folder.rename(index_folder / name)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+def _with_card_marks(row: Row, note: Note) -> Row:
+    if not (marks := note.header.text("origin") and card_marks(note.text)):
+        return row
+    first, end = (day.toordinal() if day else 0 for day in (marks.since, marks.until))
+    return row._replace(origin=marks.origin, closed=marks.closed, held_from=first, held_until=end)
 
 
 def _weigh(path: str, note: Note, tags: tuple[str, ...], spellings: set[str]) -> tuple[dict[str, float], int]:

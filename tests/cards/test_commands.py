@@ -1,0 +1,137 @@
+from datetime import date, datetime
+
+import pytest
+
+from memdeck import clock
+from memdeck.brief.brief import make_brief
+from memdeck.cards.changing import add_card, supersede
+from memdeck.cards.inbox import Candidate, propose
+from memdeck.notes.card import TYPES
+from memdeck.review.decisions import move
+from memdeck.review.distil import template_names
+from memdeck.search.index import Index
+from memdeck.search.scope import Filters
+from memdeck.search.search import search
+from memdeck.vault.caller import Caller
+from memdeck.vault.privacy import view_for
+from support import memdeck, memdeck_json
+
+AS_AGENT = {"MEMDECK_AGENT": "1"}
+RULES = "Long-Term-Memory/Blog/Rules"
+
+
+def hits(home, words, **filters):
+    index = Index(home.vault)
+    index.refresh()
+    return [(hit.title, hit.closed) for hit in search(index, words, Filters(**filters)).hits]
+
+
+def rules_in(vault, context):
+    return (
+        make_brief(vault, vault.context(context))
+        .text.partition("## Rules\n")[2]
+        .split("\n\n")[0]
+        .splitlines()
+    )
+
+
+def test_from_an_agents_proposal_to_a_rule_in_the_brief(home):
+    said = ("--quote", "no more emoji", "--source", "chat")
+    path = memdeck_json("card", "add", "No emoji", "-c", "blog", *said, env=AS_AGENT)["path"]
+    assert memdeck_json("inbox", env=AS_AGENT) == {"items": []}
+    memdeck("inbox", "accept", path, env=AS_AGENT, status=1)
+    assert hits(home, "emoji", archive=True) == []
+    brief = make_brief(home.vault, home.vault.context("blog")).text
+    assert "1 candidate for the person" in brief and "emoji" not in brief
+    assert memdeck_json("review", "--list")["inbox"] == 1
+    [item] = memdeck_json("inbox")["items"]
+    assert (item["path"], item["box"], item["context"], item["origin"]) == (path, "inbox", "blog", "stated")
+    assert item["quotes"] == [{"text": "no more emoji", "date": str(clock.today()), "source": "chat"}]
+    assert memdeck("inbox", "accept", path).stdout == f"Accepted into blog: {RULES}/No emoji.md\n"
+    assert f"## Rules\n- No emoji ({RULES}/No emoji.md)" in memdeck("brief", "-c", "blog").stdout
+
+
+def test_a_conflict_is_listed_with_both_sides_and_a_card_is_superseded(plain_home):
+    plain_home.apply(add_card, Candidate("Tabs", "Use tabs for indentation.", context="blog"))
+    added = memdeck("card", "add", "Spaces", "--body", "-", "-c", "blog", stdin="Use spaces for indentation.")
+    assert added.stdout.startswith(f"Not added yet: it conflicts with {RULES}/Tabs.md")
+    assert memdeck("inbox").stdout.splitlines()[:6] == [
+        "inbox",
+        "  Spaces · conflict · blog · stated",
+        "    Inbox/Spaces.md",
+        "    Use spaces for indentation.",
+        f"    conflicts with: Tabs · stated · {clock.today()} ({RULES}/Tabs.md)",
+        "      Use tabs for indentation.",
+    ]
+    assert f"{RULES}/Tabs.md still holds." in memdeck("inbox", "reject", "Inbox/Spaces.md").stdout
+    memdeck("card", "supersede", f"{RULES}/Tabs.md", status=2)
+    memdeck("card", "supersede", f"{RULES}/Tabs.md", "--title", "Either", "--body", "Tabs or spaces.")
+    assert plain_home.read(f"{RULES}/Either.md").endswith(f"\nReplaces [[Tabs]] since {clock.today()}.\n")
+    plain_home.apply(move, plain_home.root / RULES / "Either.md", plain_home.root / RULES / "Any.md")
+    assert plain_home.read(f"{RULES}/Tabs.md").endswith(f"\nReplaced by [[Any]] since {clock.today()}.\n")
+    assert "· stated · closed\n" in memdeck("search", "tabs").stdout
+    assert [
+        (hit["title"], hit["closed"]) for hit in memdeck_json("search", "tabs", "--as-of", "0d")["hits"]
+    ] == [("Either", False)]
+
+
+@pytest.mark.parametrize("layout", ["tiers", "brain"])
+def test_search_shows_what_holds_and_what_held(adopted, layout):
+    home = adopted(layout)
+    with clock.pinned(datetime(2026, 3, 1)):
+        old = home.apply(add_card, Candidate("Kayak on Fridays", "")).plan.result
+    with clock.pinned(datetime(2026, 6, 1)):
+        home.apply(supersede, old, title="Never kayak on Fridays")
+    then, now = ("Kayak on Fridays", True), ("Never kayak on Fridays", False)
+    assert hits(home, "kayak fridays", archive=True)[:2] == [now, then]
+    days = (date(2026, 2, 28), date(2026, 3, 1), date(2026, 5, 31), date(2026, 6, 1))
+    assert [hits(home, "kayak", as_of=day) for day in days] == [[], [then], [then], [now]]
+    listed = [line for line in rules_in(home.vault, home.vault.contexts[0].name) if "ayak" in line]
+    assert [line.partition(" (")[0] for line in listed] == ["- Never kayak on Fridays"]
+
+
+def test_a_stronger_origin_comes_first(plain_home):
+    origins = ["stated", "imported", "inferred", "observation"]
+    for name, origin in zip("dcba", origins, strict=True):
+        plain_home.write(
+            f"Long-Term-Memory/Blog/{name}x.md", f"---\ntype: rule\norigin: {origin}\n---\nKayak.\n"
+        )
+    assert [title for title, _ in hits(plain_home, "kayak")] == ["dx", "cx", "bx", "ax"]
+    assert [line.partition(")")[2] for line in rules_in(plain_home.vault, "blog")] == [
+        "",
+        *(f", {o}" for o in origins[1:]),
+    ]
+
+
+def test_the_brief_has_own_and_shared_rules_but_no_private_one(plain_home):
+    for title, context in (
+        ("Be brief", "shared"),
+        ("Forbid cycles", "archlint"),
+        ("Dose", "shared"),
+        ("Listen", "coaching"),
+    ):
+        plain_home.apply(add_card, Candidate(title, "", context=context))
+    plain_home.apply(add_card, Candidate("Ann", "", "person", context="archlint"))
+    plain_home.configure(private=["Dose.md"])
+    view = view_for(plain_home.vault, Caller("agent", is_agent=True))
+    assert rules_in(view, "archlint") == [
+        "- Forbid cycles (Long-Term-Memory/Rules/Forbid cycles.md)",
+        "- Be brief (Long-Term-Memory/Rules/Be brief.md)",
+    ]
+    assert [line.split()[1] for line in rules_in(plain_home.vault, "blog")] == ["Be", "Dose"]
+
+
+def test_each_type_has_a_template_that_the_person_can_replace(plain_home):
+    plain_home.write("Templates/cards/person.md", "---\nx: 1\n---\n# {{title}}\n\nMet: {{text}}\n")
+    for kind in TYPES:
+        path = plain_home.apply(add_card, Candidate(f"A {kind}", f"{kind} {{{{date}}}}", kind)).plan.result
+        assert f"{kind} {{{{date}}}}\n" in path.read_text()
+    assert plain_home.read("Long-Term-Memory/Cards/A person.md").endswith(
+        "---\n\n# A person\n\nMet: person {{date}}\n"
+    )
+    assert template_names(plain_home.vault) == ["pattern", "lesson", "reference", "decision"]
+
+
+def test_a_proposal_is_not_taken_for_a_card(plain_home):
+    path = plain_home.apply(propose, [Candidate("No emoji", "")]).plan.result
+    assert "is not a card" in memdeck("card", "supersede", path, "--body", "x", status=1).stderr
