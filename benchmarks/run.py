@@ -11,6 +11,7 @@ import app_speed
 import growth
 import quality
 import speed
+import transcripts
 from bench import Bench, Options
 from table import Row, print_table
 
@@ -23,9 +24,10 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "app": app_speed.rows,
     "updates": growth.update_rows,
     "tenfold": growth.tenfold_rows,
+    "capture": transcripts.rows,
 }
 """A part is a function from the bench to its rows."""
-SLOW_PARTS = ("updates", "tenfold")
+SLOW_PARTS = ("updates", "tenfold", "capture")
 
 
 def main() -> None:

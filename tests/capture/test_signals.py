@@ -65,6 +65,7 @@ def test_work_talk_and_others_words_give_nothing(message):
             ["tabs in Go", "spaces in YAML"],
         ),
         ("No. Our staging is in Frankfurt.", ["Our staging is in Frankfurt."]),
+        ("Всегда отвечаи\u0306 кратко.", ["Всегда отвечай кратко."]),
         ("Always wrap tables in a <div> first.", ["Always wrap tables in a <div> first."]),
         ("Always run this before a push:\n`make check`", ["Always run this before a push: `make check`"]),
     ],

@@ -10,6 +10,7 @@ from memdeck import clock
 from memdeck.brief import pointers
 from memdeck.brief.budget import Section, clipped, fit
 from memdeck.brief.recent import MOST_LISTED, Recent, recent_notes
+from memdeck.capture.expiry import expiry_warning
 from memdeck.cards import briefing
 from memdeck.notes.activities import CrossLink, listed_paths, read_activities
 from memdeck.notes.note import read_note
@@ -72,7 +73,7 @@ def make_brief(vault: Vault, context: Context) -> Brief:
         owner = ""
         notices.append(f"{error.message} {error.hint}")
     layout = vault.layout
-    due = [_due(vault, recent), briefing.waiting_in_inbox(vault, context)]
+    due = [_due(vault, recent), briefing.waiting_in_inbox(vault, context), expiry_warning(vault)]
     sections = [
         Section("", _heading(vault, context)),
         *_state_sections(vault, context, state, owner),

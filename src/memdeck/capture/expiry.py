@@ -1,7 +1,6 @@
 """The brief's warning that Claude Code will delete transcripts unread. It looks at names and times only."""
 
 from memdeck import clock
-from memdeck.capture.cursors import Cursor, load_cursors
 from memdeck.capture.setting import is_enabled
 from memdeck.capture.sources import claude_home, find_transcripts
 from memdeck.errors import MemdeckError
@@ -24,7 +23,11 @@ def expiry_warning(vault: Vault) -> str:
     transcripts = find_transcripts([claude_home() / "projects"])
     days_left = [(each, kept - int((now - each.modified_ns / 1e9) / _DAY_SECONDS)) for each in transcripts]
     expiring = [(each, days) for each, days in days_left if days <= min(WARNING_DAYS, kept // 2 + 1)]
-    cursors = load_cursors(vault) if expiring else {}
+    if not expiring:
+        return ""
+    from memdeck.capture.cursors import Cursor, load_cursors
+
+    cursors = load_cursors(vault)
     unread = [days for each, days in expiring if cursors.get(each.key, Cursor()).stamp != each.stamp]
     if not unread:
         return ""

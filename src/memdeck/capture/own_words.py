@@ -2,6 +2,7 @@
 
 import re
 
+from memdeck.search.analyzer import composed
 from memdeck.vault.text import plain
 from memdeck.wording import one_line, printable
 
@@ -46,7 +47,7 @@ def own_paragraphs(message: str) -> list[list[str]]:
     """Each as its sentences."""
     if _INJECTED.match(message):
         return []
-    text = _FENCED.sub(_LEFT_OUT, _without_wrapped(printable(plain(message))))
+    text = _FENCED.sub(_LEFT_OUT, _without_wrapped(printable(composed(plain(message)))))
     if brief := _BRIEF.search(text):
         text = text[: brief.start()]
     paragraphs = _prose(text)

@@ -1,6 +1,7 @@
 """The `memdeck` command. Each subcommand's module is imported only when that one runs."""
 
 from importlib import import_module
+from keyword import iskeyword
 
 import click
 
@@ -20,6 +21,7 @@ _MODULES = {
     "history": ("undo", "history", "sync"),
     "secrets": ("allow",),
     "agents": ("connect", "mcp"),
+    "capture": ("capture", "import"),
     "hook": ("hook",),
 }
 
@@ -32,7 +34,8 @@ class _LazyGroup(click.Group):
         for module, names in _MODULES.items():
             if cmd_name in names:
                 found: click.Command = getattr(
-                    import_module(f"memdeck.cli.{module}"), cmd_name.replace("-", "_")
+                    import_module(f"memdeck.cli.{module}"),
+                    cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name),
                 )
                 return found
         return None

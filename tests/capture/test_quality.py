@@ -1,0 +1,20 @@
+"""The figures in docs/capture.md. Both sets were written and labelled by a model."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from memdeck.capture.signals import find_signals
+
+
+@pytest.mark.parametrize(
+    ("name", "found", "wrongly_found", "missed"), [("tuning", 80, 0, 0), ("held_out", 26, 1, 14)]
+)
+def test_the_documented_figures_hold(name, found, wrongly_found, missed):
+    lines = (Path(__file__).parent / "messages" / f"{name}.jsonl").read_bytes().splitlines()
+    tally = Counter(
+        (bool(find_signals(row["text"])), row["label"] != "none") for row in map(json.loads, lines)
+    )
+    assert (tally[True, True], tally[True, False], tally[False, True]) == (found, wrongly_found, missed)
