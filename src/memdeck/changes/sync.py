@@ -9,12 +9,12 @@ from memdeck.changes.apply import recover
 from memdeck.changes.commits import commit_owed
 from memdeck.changes.git import GitError, Repository, repositories
 from memdeck.changes.lock import locked
-from memdeck.changes.merging import CONFLICT_COPY, merged
+from memdeck.changes.merge_report import MergeReport
+from memdeck.changes.merging import Conflict, merged
 from memdeck.changes.sync_report import Synced, SyncReport
 from memdeck.changes.sync_scope import holds_code, memory_files
 from memdeck.changes.withheld import Withheld, secrets_new_to_git, why_withheld
 from memdeck.notes.secrets import redact
-from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, one_line, with_tilde
 
@@ -44,6 +44,7 @@ def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason:
                 _describe(vault, repository, synced)
             else:
                 _RepositorySync(vault, repository, synced).run(redact(reason) or "edited outside memdeck")
+            MergeReport(vault, repository, synced).tell_of_remaining_copies()
         except GitError as error:
             synced.errors.append(f"{with_tilde(repository.top)} was not synced: {error.message}.")
         synced.withheld = list(filterfalse(vault.hides, synced.withheld))
@@ -154,50 +155,16 @@ class _RepositorySync:
         news = int(repository.run("rev-list", "--count", f"{head}..{theirs}" if head else theirs))
         if not news:
             return
-        copies_arriving = self._conflict_copies(head, theirs) if head else []
-        conflicts: dict[str, str | None] = {}
+        result = theirs
+        conflicts: dict[str, Conflict] = {}
         if head and repository.ask("merge-base", "--is-ancestor", head, theirs) is None:
-            theirs, conflicts = merged(
-                repository, theirs, lambda n: self._path(n).parent == self.vault.reviews
-            )
-            self.synced.commits.append(theirs)
-        repository.run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", theirs)
+            result, conflicts = merged(repository, theirs, self.vault)
+            self.synced.commits.append(result)
+        repository.run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", result)
         self.synced.pulled += news
         self.synced.lines.append(f"Pulled {count(news, 'commit')} from {remote}")
-        for arrived in copies_arriving:
-            original = arrived.with_name(CONFLICT_COPY.sub("", arrived.name))
-            if self._is_private_conflict(original):
-                continue
-            self.synced.conflicts[original] = arrived
-            self.synced.lines.append(
-                f"Conflict: another machine kept its version of {self.vault.label(original)}, and the other "
-                f"is beside it as “{arrived.name}”. Take what you need from that, then discard it."
-            )
-        for name, copy_name in conflicts.items():
-            path, copy = self._path(name), self._path(copy_name) if copy_name else None
-            if self._is_private_conflict(path):
-                continue
-            self.synced.conflicts[path] = copy
-            self.synced.lines.append(
-                f"Conflict: {self.vault.label(path)} keeps your version, and {remote}'s is beside it as "
-                f"“{copy.name}”. Take what you need from that, then discard it."
-                if copy
-                else f"Conflict: {self.vault.label(path)} was changed on one side, and moved or deleted "
-                "on the other. It is kept; check that you want it there."
-            )
-
-    def _is_private_conflict(self, path: Path) -> bool:
-        if hidden := self.vault.hides(path):
-            self.synced.lines.append(
-                "Conflict in a private note: both versions are kept, for the person to see."
-            )
-        return hidden
-
-    def _conflict_copies(self, head: str, theirs: str) -> list[Path]:
-        options = ("-z", "--name-only", "--no-renames", "--diff-filter=A")
-        added = self.repository.ask("diff", *options, f"{head}...{theirs}") or ""
-        copies = map(self._path, filter(CONFLICT_COPY.search, added.split("\0")))
-        return [copy for copy in copies if self.vault.place(copy).tier is not Tier.ARCHIVE]
+        if head:
+            MergeReport(self.vault, repository, self.synced).tell_of_pull(head, theirs, remote, conflicts)
 
     def _push_to_mirrors(self, upstream: tuple[str, str] | None) -> None:
         ref = upstream[1] if upstream else self.repository.run("symbolic-ref", "HEAD")
@@ -231,6 +198,3 @@ class _RepositorySync:
             line.split("\t") for line in self.repository.run("ls-remote", "--", remote, ref).splitlines()
         )
         return next((sha for sha, name in listed if name == ref), None)
-
-    def _path(self, name: str) -> Path:
-        return self.repository.path_of(name, self.vault)

@@ -19,6 +19,7 @@ class Synced:
     pulled: int = 0
     arrived: list[str] = field(default_factory=list)
     conflicts: dict[Path, Path | None] = field(default_factory=dict)
+    conflict_copies: list[Path] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
 
@@ -31,6 +32,7 @@ class Synced:
             "pulled": self.pulled,
             "arrived": self.arrived,
             "conflicts": [{"path": str(p), "other": c and str(c)} for p, c in self.conflicts.items()],
+            "conflict_copies": list(map(str, self.conflict_copies)),
             "errors": self.errors,
         }
 

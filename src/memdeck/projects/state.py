@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from memdeck.changes.conflict_copies import copies_beside
 from memdeck.notes.header import read_header
+from memdeck.patterns import lazy
 from memdeck.projects.age import last_written
 from memdeck.projects.escaping import from_item
 from memdeck.projects.outline import BLOCKERS, BULLET, NEXT, RULE, Outline, read_outline
 from memdeck.vault.context import Context
+from memdeck.vault.layout import Tier
 from memdeck.vault.paths import in_any_case
 from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
 NEXT_KEYS = ("next_step", "next_steps")
-_NOTHING = re.compile(
+_NOTHING = lazy(
     r"[\W_]*+(?:(?:none|nothing|no(?: blockers)?)(?: yet| so far| for now)?|n/a"
     r"|(?:пока )?(?:блокеров )?(?:нету?|отсутствуют)(?: блокеров)?)?[\W_]*+",
     re.I,
@@ -65,7 +68,17 @@ def read_state(vault: Vault, context: Context) -> State | None:
         return State(path, problem=str(error).replace("\n", " "))
     state.revision = revision_of(data)
     state.modified = last_written(vault, path)
+    state.rest = "\n\n".join(filter(None, [*_conflict_warnings(vault, path), state.rest]))
     return state
+
+
+def _conflict_warnings(vault: Vault, path: Path) -> list[str]:
+    return [
+        f"Conflict: another version of this state is in {vault.label(copy)}. "
+        "Take what is needed from it, then `memdeck discard` it."
+        for copy in copies_beside(path)
+        if not vault.hides(copy) and vault.place(copy).tier is not Tier.ARCHIVE
+    ]
 
 
 def _is_absent(path: Path) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from memdeck import clock
+from memdeck.changes.conflict_copies import is_conflict_copy, original_of
 from memdeck.notes.catalog import Catalog, Entry
 from memdeck.notes.note import read_note, stem
 from memdeck.review.log import Verb
@@ -43,6 +44,11 @@ class Adviser:
 
     def suggest(self, waiting: Waiting) -> Suggestion:
         entry, note = waiting.entry, read_note(waiting.path)
+        if is_conflict_copy(entry.path):
+            original = original_of(waiting.path).name
+            return Suggestion(
+                Verb.KEEP, f"a conflict copy of {original}: take what you need, then discard it"
+            )
         if not note.readable:
             return Suggestion(Verb.KEEP, f"it {note.problem}")
         days = (clock.today() - waiting.day).days
@@ -93,7 +99,9 @@ class Adviser:
         if entry.context not in self._likeness:
             tiers = (Tier.SHORT_TERM, Tier.LONG_TERM)
             peers = [peer for tier in tiers for peer in self._catalog.entries(entry.context, tier)]
-            self._likeness[entry.context] = _Likeness(peers)
+            self._likeness[entry.context] = _Likeness(
+                [peer for peer in peers if not is_conflict_copy(peer.path)]
+            )
         likeness = self._likeness[entry.context]
 
         def worth(note: Entry) -> tuple[bool, int, int, str]:

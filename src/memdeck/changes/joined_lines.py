@@ -1,0 +1,77 @@
+"""Joining two versions of a file that is a list of lines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from memdeck.notes.header import read_header
+from memdeck.vault.text import BOM, plain
+
+_ENTRY = re.compile(rb"[-*+] |\||\w+$")
+
+
+def joined_log(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Lines that either side added are in, once; lines that either side took back are out."""
+    was, mine, other = (Counter(data.splitlines()) for data in (base, ours, theirs))
+    left = ((mine - was) | (other - was)) + (was & mine & other)
+    lines = []
+    for line in (*ours.splitlines(), *_beyond(theirs.splitlines(), mine)):
+        if left[line]:
+            left[line] -= 1
+            lines.append(line)
+    return _ended_like(ours, lines)
+
+
+def _beyond(lines: list[bytes], known: Counter[bytes]) -> Iterator[bytes]:
+    seen: Counter[bytes] = Counter()
+    for line in lines:
+        seen[line] += 1
+        if seen[line] > known[line]:
+            yield line
+
+
+def joined_additions(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Each side's new lines where it put them, ours first. None unless both sides only added lines."""
+    mark = BOM.encode()
+    was, *sides = (data.removeprefix(mark).splitlines() for data in (base, ours, theirs))
+    mine, other = (_added_between(was, side) for side in sides)
+    if mine is None or other is None or _header(ours) != _header(theirs):
+        return None
+    lines = []
+    for at, (my_lines, other_lines) in enumerate(zip(mine, other, strict=True)):
+        lines += [*_both(my_lines, other_lines), *was[at : at + 1]]
+    return (mark if ours.startswith(mark) else b"") + _ended_like(ours, lines)
+
+
+def _header(data: bytes) -> str:
+    """Lines added to frontmatter may repeat a key."""
+    text = plain(data.decode(errors="replace"))
+    return text[: read_header(text).body_start]
+
+
+def _added_between(base: list[bytes], side: list[bytes]) -> list[list[bytes]] | None:
+    """The new lines before each old one, and after the last. None if an old line is gone."""
+    gaps, start = [], 0
+    for line in base:
+        try:
+            at = side.index(line, start)
+        except ValueError:
+            return None
+        gaps.append(side[start:at])
+        start = at + 1
+    return [*gaps, side[start:]]
+
+
+def _both(mine: list[bytes], other: list[bytes]) -> list[bytes]:
+    """An opening that both wrote, such as a new file's heading, is in once; so is an entry of one line."""
+    pairs = enumerate(zip_longest(mine, other))
+    rest = other[next((at for at, (one, another) in pairs if one != another), len(other)) :]
+    entries = set(filter(_ENTRY.match, mine))
+    followed = zip_longest(rest, rest[1:], fillvalue=b"")
+    return mine + [line for line, below in followed if line not in entries or below[:1].isspace()]
+
+
+def _ended_like(model: bytes, lines: Iterable[bytes]) -> bytes:
+    ending = b"\r\n" if b"\r\n" in model else b"\n"
+    return b"".join(line + ending for line in lines)
