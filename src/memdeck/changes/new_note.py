@@ -10,7 +10,7 @@ from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import read_header, scalar, with_key, with_written_value
 from memdeck.notes.names import name_for
-from memdeck.notes.note import TITLE_LIMIT
+from memdeck.notes.note import TITLE_LIMIT, is_standing
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, plain
@@ -32,6 +32,11 @@ def new_note(
         keep_in_context(plan, path, context.name)
     plan.action = f"add {path.stem}"
     plan.report.append(f"Added to {context.name}: {vault.label(path)}")
+    if is_standing(vault, path, pinned=False):
+        plan.notices.append(
+            f"A note named {path.name} counts as always in use, so it will never come up for review. "
+            "`memdeck move` renames it."
+        )
     return plan
 
 

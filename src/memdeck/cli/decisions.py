@@ -1,5 +1,7 @@
 """The review's decisions as commands."""
 
+from pathlib import Path
+
 import click
 
 from memdeck.changes.plan import Plan
@@ -15,11 +17,15 @@ from memdeck.review.promotion import Placement
 _paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 
 
+def _located(run: Invocation, verb: Verb, paths: tuple[str, ...]) -> list[Path]:
+    return [decisions.locate_for(run.vault, verb, typed) for typed in paths]
+
+
 def _plain_decision(verb: Verb, summary: str) -> click.Command:
     @command(verb.value, writes=True, help=summary)
     @_paths
     def decide(run: Invocation, paths: tuple[str, ...]) -> None:
-        run.write(lambda: decisions.decide(run.vault, verb, list(map(run.vault.locate, paths)), run.reason))
+        run.write(lambda: decisions.decide(run.vault, verb, _located(run, verb, paths), run.reason))
 
     return decide
 
@@ -80,15 +86,15 @@ def promote(
         placement = Placement(title, folder, index_line)
         run.write(
             lambda: decisions.decide(
-                vault, Verb.PROMOTE, list(map(vault.locate, paths)), run.reason, placement
+                vault, Verb.PROMOTE, _located(run, Verb.PROMOTE, paths), run.reason, placement
             )
         )
         return
 
     from memdeck.review import distil
 
-    sources = list(map(vault.locate, paths))
-    target = vault.locate(into) if into else None
+    sources = _located(run, Verb.PROMOTE, paths)
+    target = decisions.locate_for(vault, Verb.MERGE, into) if into else None
     placement = Placement(title or read_note(sources[0]).title, folder, index_line)
     if body is not None:
         text = text_or_stdin(body)
@@ -129,7 +135,8 @@ def move(run: Invocation, source: str, target: str) -> None:
     vault = run.vault
 
     def build() -> Plan:
-        located, wanted = vault.locate(source), vault.locate(target, must_exist=False)
+        located = decisions.locate_for(vault, Verb.MOVE, source)
+        wanted = vault.locate(target, must_exist=False)
         return decisions.move(vault, located, wanted, run.reason, into_folder=target.endswith("/"))
 
     run.write(build)

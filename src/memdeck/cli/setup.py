@@ -10,6 +10,7 @@ import click
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import is_interactive, say, say_json, warn
 from memdeck.vault import machine
+from memdeck.vault.config_keys import misspelt_keys
 from memdeck.vault.layout import CONFIG_NAME
 from memdeck.vault.paths import absolute
 from memdeck.vault.text import read_text
@@ -66,6 +67,7 @@ def init(run: Invocation, folder: str | None) -> None:
     else:
         root = absolute(folder or DEFAULT_FOLDER, working_directory())
         plan = init_plan(root, run.reason, _interview() if may_ask and is_empty(root) else None)
+    plan.notices += misspelt_keys(plan.vault)
     if plan.steps and run.dry_run and not run.as_json:
         say("\n".join(["Nothing was changed.", *contents(plan.vault), *preview(plan)]))
         warn(plan.notices)

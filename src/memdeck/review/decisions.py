@@ -9,6 +9,7 @@ from pathlib import Path
 from memdeck import clock
 from memdeck.changes.card_edits import check_card, close_card, follow_ids, is_on_shelf, make_card, reopen_card
 from memdeck.changes.moving import ask_before_leaving_repository, keep_in_context, move_note
+from memdeck.changes.nearest import with_nearest
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
@@ -31,7 +32,7 @@ from memdeck.review.queue import undecided
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note
-from memdeck.vault.vault import Vault
+from memdeck.vault.vault import MissingPathError, Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import count
 
@@ -45,6 +46,19 @@ DEFAULT_REASONS = {
     Verb.RESTORE: "needed again",
     Verb.MOVE: "tidying",
 }
+
+
+def locate_for(vault: Vault, verb: Verb, typed: str) -> Path:
+    """A decision's PATH argument. To restore a note, the path that it had will do."""
+    try:
+        return vault.locate(typed)
+    except MissingPathError as error:
+        arrivals = read_log(vault).arrivals if verb is Verb.RESTORE else {}
+        for path, arrival in reversed(arrivals.items()):
+            is_archived = path.exists() and vault.place(path).tier is Tier.ARCHIVE
+            if arrival.source in error.meant and is_archived and not vault.hides(path):
+                return path
+        raise with_nearest(vault, typed, error) from None
 
 
 def decide(
@@ -97,6 +111,7 @@ def send(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted: Path) -
     if wanted != source or not plan.vault.layout.has_cards:
         target = move_note(plan, source, wanted)
         plan.report.append(f"{done} → {plan.vault.label(target)}")
+        _tell_of_suffix(plan, wanted, target)
         return target
     if verb is Verb.RESTORE:
         reopen_card(plan, catalog, source)
@@ -104,6 +119,11 @@ def send(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted: Path) -
         close_card(plan, source)
     plan.report.append(f"{done}: {'reopened' if verb is Verb.RESTORE else 'closed'} in place")
     return source
+
+
+def _tell_of_suffix(plan: Plan, wanted: Path, target: Path) -> None:
+    if target.name != wanted.name:
+        plan.notices.append(f"The name {wanted.name} is taken there, so this one is {target.name}.")
 
 
 def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_folder: bool = False) -> Plan:
@@ -119,6 +139,7 @@ def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_fol
     ask_before_leaving_repository(plan, source, target)
     plan.result = target
     plan.report.append(f"Moved {vault.label(source)} → {vault.label(target)}")
+    _tell_of_suffix(plan, wanted, target)
     Relinker(plan, catalog).repair_vault()
     if vault.layout.has_cards:
         follow_ids(plan, catalog)
@@ -170,6 +191,11 @@ def notes_for(verb: Verb, catalog: Catalog, paths: Sequence[Path]) -> list[Entry
     entries = []
     for path in dict.fromkeys(paths):
         label, entry = catalog.vault.label(path), catalog.entry(path)
+        if path.is_dir():
+            raise MemdeckError(
+                f"{label} is a folder.",
+                "Name the notes in it, as with FOLDER/*.md; `memdeck move` takes a folder.",
+            )
         if entry is None:
             cause = "is not a note that memdeck lists" if path.exists() else "is no longer there"
             raise MemdeckError(f"{label} {cause}.", "Name a .md or .org file that is not hidden or ignored.")

@@ -16,6 +16,14 @@ from memdeck.vault.paths import absolute, is_note, real, repository_of
 from memdeck.wording import with_tilde
 
 
+class MissingPathError(MemdeckError):
+    """`meant` are the places in the vault that the typed path could stand for."""
+
+    def __init__(self, typed: str | Path, meant: list[Path]) -> None:
+        super().__init__(f"{typed} does not exist.", "`memdeck search WORDS` finds a note's path.")
+        self.meant = meant
+
+
 class Place(NamedTuple):
     context: str
     tier: Tier
@@ -235,7 +243,7 @@ class Vault:
         if existing:
             return existing[0]
         if within and not any(map(os.path.exists, tried)):
-            raise MemdeckError(f"{typed} does not exist.", "`memdeck search WORDS` finds a note's path.")
+            raise MissingPathError(typed, within)
         raise MemdeckError(
             f"{typed} is outside the memory folders.", f"Use a path under {with_tilde(self.root)}."
         )
