@@ -6,6 +6,8 @@ from memdeck.errors import MemdeckError
 from memdeck.review import distil
 from memdeck.review.decisions import decide, move
 from memdeck.review.log import Verb
+from memdeck.vault.caller import Caller
+from memdeck.vault.privacy import view_for
 from support import PERSON, memdeck, memdeck_json
 
 SHORT, LONG = "Short-Term-Memory/Blog", "Long-Term-Memory/Blog"
@@ -127,6 +129,56 @@ def test_the_whole_vault(request, kind):
     assert [(event.id, event.undone) for event in events] == [(undone.id, False), (promoted.id, True)]
     assert f"{LONG}/a.md" in diff(home.vault, events[1])
     assert "promote a — reason: worth keeping (undone)" in memdeck("history").stdout
+
+
+def test_text_replaced_before_its_commit_stays_in_the_history(home):
+    note = home.write(f"{SHORT}/a.md", "One\n")
+    home.commit("First")
+    first = home.git("rev-parse", "HEAD")
+    home.write(f"{SHORT}/a.md", "Two\n")
+    home.commit("Second")
+    for draft, revision in (("Draft A\n", "HEAD"), ("Draft B\n", first)):  # the first makes no commit
+        note.write_text(draft)
+        said = memdeck("history", note, "--restore", home.git("rev-parse", revision)).stdout
+        assert f"`memdeck undo` brings it back, and `memdeck history {SHORT}/a.md` lists it" in said
+    home.git("mv", note, f"{SHORT}/b.md")
+    home.commit("Rename")
+    note = note.with_name("b.md")
+    found = [event for event in note_history(home.vault, note) if event.found_by]
+    assert [event.contents[1] for event in found] == [b"Draft B\n", b"Draft A\n"]
+    assert "-Two\n+Draft B" in diff(home.vault, found[0])
+    assert found[1].revision in memdeck("history", note).stdout
+    memdeck("history", note, "--restore", found[1].revision)
+    assert note.read_text() == "Draft A\n"
+
+
+def test_replaced_text_with_a_secret_stays_out_of_git_and_can_be_put_back(home):
+    note = home.write(f"{SHORT}/a.md", "Old\n")
+    home.commit()
+    token = "ghp_" + "r8Kq2Vx7LmT4wZ9bNc3Hy6Jd1Fs5Gp0AeUoI"
+    note.write_text(f"Draft {token}\n")
+    change = memdeck_json("history", note, "--restore", home.git("rev-parse", "HEAD"))["id"]
+    view = view_for(home.vault, Caller("agent", is_agent=True))
+    assert "+Draft [redacted]" in diff(view, note_history(view, note)[1])
+    assert "is not committed" in memdeck("history", note, "--restore", f"{change}^").stderr
+    assert note.read_text() == f"Draft {token}\n"
+    assert token not in home.git("log", "--all", "--patch")
+
+
+def test_a_change_has_one_id_in_both_listings_and_its_commit_will_do(home):
+    note = home.write(f"{SHORT}/a.md", "Text\n")
+    home.commit()
+    by_hand = home.git("rev-parse", "HEAD")
+    promoted = home.apply(decide, Verb.PROMOTE, [note])
+    for arguments in ([], [f"{LONG}/a.md"]):
+        lines = memdeck("history", *arguments).stdout.splitlines()
+        assert [line.split()[0] for line in lines if line[0] != " "][:2] == [promoted.id, by_hand[:8]]
+    for name in (promoted.id, promoted.commits[0][:8]):
+        home.write(f"{LONG}/a.md", "Edited\n")
+        home.apply(bring_back, promoted.plan.result, name)
+        assert home.read(f"{LONG}/a.md") == "Text\n"
+    assert "--restore REV" in memdeck("undo", by_hand[:8], status=1).stderr
+    assert "Undid “promote a”" in memdeck("undo", promoted.commits[0][:8]).stdout
 
 
 def test_bad_input(home):

@@ -92,3 +92,15 @@ def test_a_link_written_since_is_pointed_out(plain_home, notes):
     notes[2].write_text("[[a]]")
     (notice,) = plain_home.apply(undo, PERSON).notices
     assert notice.startswith(f"{BLOG}/b.md links to")
+
+
+def test_a_bare_undo_stops_before_the_change_that_made_the_config(tmp_path):
+    root, first = tmp_path / "vault", {"MEMDECK_TERMINAL": "first"}
+    made = memdeck_json("init", root, "--yes", env=first)["id"]
+    memdeck("note", "Elsewhere")
+    assert "Undid “add Elsewhere”" in memdeck("undo", env=first).stdout
+    for terminal in (first, {}):
+        assert "which made contexts.json" in memdeck("undo", env=terminal, status=1).stderr
+    assert (root / "contexts.json").exists()
+    assert "`memdeck init` makes it again" in memdeck("undo", made).stderr
+    assert not (root / "contexts.json").exists()

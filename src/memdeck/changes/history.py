@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice, takewhile, zip_longest
@@ -16,17 +17,17 @@ from memdeck.changes.hidden import hides_commit, hides_record, hides_version
 from memdeck.changes.journal import Journal, Record
 from memdeck.changes.plan import Plan, Step, Version
 from memdeck.changes.rewriting import Rewriter
-from memdeck.changes.undo import with_standing
+from memdeck.changes.undo import SHORTEST_ID, with_standing
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.links import is_canvas
 from memdeck.notes.note import read_note
 from memdeck.notes.resolve import Resolver
+from memdeck.notes.secrets import redact
 from memdeck.vault.paths import is_note
 from memdeck.vault.text import UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
 
-_SHORTEST_REVISION = 4
 _MOST_PASSED_OVER = 200
 
 
@@ -50,6 +51,11 @@ class Event:
     @property
     def revision(self) -> str:
         return f"{self.found_by}^" if self.found_by else self.id or (self.commit or "")[:8]
+
+    def is_named(self, typed: str) -> bool:
+        return len(typed) >= SHORTEST_ID and any(
+            name.startswith(typed) for name in (self.revision, self.commit or "")
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -90,12 +96,32 @@ def vault_history(vault: Vault, limit: int) -> list[Event]:
 def note_history(vault: Vault, path: Path, limit: int | None = None) -> list[Event]:
     """Newest first, across moves."""
     repository = Repository.holding(path)
+    standing = {record.change.id: stands for record, stands in with_standing(vault)}
+    committed = list(_committed_history(vault, repository, path)) if repository else []
+    committed = [event if event.id in standing else replace(event, id=None) for event in committed]
+    moved_elsewhere = [event for event in committed if event.moved_from and not event.id]
+    events = _interleaved(committed, _journalled_history(vault, path, moved_elsewhere))
+    shown = islice(takewhile(lambda event: not _is_hidden(vault, event), events), limit)
+    return [replace(event, undone=not standing.get(event.id or "", True)) for event in shown]
 
-    def shown(events: Iterator[Event]) -> list[Event]:
-        return list(islice(takewhile(lambda event: not _is_hidden(vault, event), events), limit))
 
-    events = shown(_committed_history(vault, repository, path)) if repository else []
-    return events or shown(_journalled_history(vault, path))
+def _interleaved(committed: list[Event], journalled: Iterator[Event]) -> Iterator[Event]:
+    """Git's events, and among them what only the journal has, such as text replaced before its commit."""
+    pending = list(committed)
+    for event in journalled:
+        ids = [commit.id for commit in pending]
+        if event.id and event.id in ids:
+            for _ in range(ids.index(event.id) + 1):
+                yield pending.pop(0)
+            continue
+        while pending and not pending[0].id and pending[0].time > event.time:
+            yield pending.pop(0)
+        if event.found_by and event.contents and pending and (last := _note_contents(pending[0])):
+            if last[1] != event.contents[1]:
+                yield replace(event, contents=(last[1], event.contents[1]))
+        elif event.found_by or not any(event.id == commit.id for commit in committed):
+            yield event
+    yield from pending
 
 
 def _is_hidden(vault: Vault, event: Event) -> bool:
@@ -118,6 +144,7 @@ def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iter
                 commit.time,
                 commit.subject,
                 commit.author,
+                id=change_id(commit.body),
                 commit=commit.sha,
                 repository=repository,
                 path=repository.path_of(name, vault),
@@ -130,8 +157,8 @@ def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iter
             return
 
 
-def _journalled_history(vault: Vault, path: Path) -> Iterator[Event]:
-    trail = list(_journalled_steps(vault, path))
+def _journalled_history(vault: Vault, path: Path, moved_elsewhere: Sequence[Event]) -> Iterator[Event]:
+    trail = list(_journalled_steps(vault, path, moved_elsewhere))
     versions = [version for _, step in trail for version in (step.before, step.after)]
     versions.append(Version.of(read_bytes(path)) if path.exists() else None)
     # A move records only a digest, so its text is known only if that version turns up elsewhere.
@@ -150,33 +177,57 @@ def _journalled_history(vault: Vault, path: Path) -> Iterator[Event]:
             yield Event(event.time, subject, "", path=step.source, contents=contents, found_by=event.id)
 
 
-def _journalled_steps(vault: Vault, path: Path) -> Iterator[tuple[Record, Step]]:
+def _journalled_steps(
+    vault: Vault, path: Path, moved_elsewhere: Sequence[Event]
+) -> Iterator[tuple[Record, Step]]:
+    """`moved_elsewhere` are the moves that only Git knows of: those by hand, and on other machines."""
+    moves, is_taken = list(moved_elsewhere), path.exists()
     for record in Journal(vault).newest_first():
-        if step := next((step for step in record.steps() if step.target == path), None):
+        try:
+            steps = record.steps()
+        except MemdeckError:  # a damaged record must not hide the rest
+            continue
+        targets = {step.target: step for step in steps}
+        while moves and path not in targets and moves[0].time >= _time_of(record):
+            move = moves.pop(0)
+            path = move.moved_from if move.moved_from and move.path == path else path
+        if step := targets.get(path):
             yield record, step
             if step.source is None:
                 return
-            path = step.source
+            path, is_taken = step.source, True
+        elif is_taken and any(step.moves and step.source == path for step in steps):
+            return  # another note had this name, and has moved away
 
 
 def _contents(step: Step) -> tuple[bytes, bytes]:
     return (step.before and step.before.data) or b"", (step.after and step.after.data) or b""
 
 
+def _time_of(record: Record) -> datetime:
+    return datetime.fromisoformat(record.change.time).astimezone().replace(tzinfo=None)
+
+
 def _from_journal(record: Record, **details: Any) -> Event:
     change = record.change
-    time = datetime.fromisoformat(change.time).astimezone().replace(tzinfo=None)
-    return Event(time, change.subject, "an agent" if change.by_agent else "you", change.id, **details)
+    author = "an agent" if change.by_agent else "you"
+    return Event(_time_of(record), change.subject, author, change.id, **details)
 
 
 def diff(vault: Vault, event: Event) -> str:
+    """An agent gets no secret, such as one in a version that was kept out of Git."""
+    text = _diff(vault, event)
+    return text if vault.whole is vault else redact(text)
+
+
+def _diff(vault: Vault, event: Event) -> str:
     if contents := _note_contents(event):
         return _unified(vault, event.moved_from or event.path, event.path, *contents)
     if event.path:
         return f"{vault.label(event.moved_from or event.path)} → {vault.label(event.path)}, unchanged"
     if event.repository and event.commit and vault.hides_anything:
         files = _file_by_file(vault, event, event.repository, event.commit)
-        return "\n".join(diff(vault, file) for file in files if not _is_hidden(vault, file))
+        return "\n".join(_diff(vault, file) for file in files if not _is_hidden(vault, file))
     if event.repository and event.commit:
         options = ("--format=", "--find-renames", "--no-color", "--no-ext-diff")
         return event.repository.ask("-c", "core.quotepath=off", "show", *options, event.commit) or ""
@@ -216,11 +267,9 @@ def _unified(vault: Vault, old: Path | None, new: Path | None, before: bytes, af
 def bring_back(vault: Vault, path: Path, revision: str, reason: str = "") -> Plan:
     """Gives a note the text that it had after an event of its history, where the note is now."""
     label = vault.label(path)
-    wanted = revision.strip().lower()
-    for event in note_history(vault, path) if len(wanted) >= _SHORTEST_REVISION else ():
-        if (event.commit or event.revision).startswith(wanted):
-            break
-    else:
+    events = note_history(vault, path)
+    event = next((event for event in events if event.is_named(revision.strip().lower())), None)
+    if event is None:
         raise MemdeckError(
             f"{label} has no version {revision}.", "`memdeck history PATH` lists its versions."
         )
@@ -234,8 +283,14 @@ def bring_back(vault: Vault, path: Path, revision: str, reason: str = "") -> Pla
     plan = Plan(
         vault, f"bring back {path.stem}", context, reason or f"as it was in {event.revision}", result=path
     )
+    plan.restores = True
     plan.write(path, _relinked(vault, event, path, data))
     plan.report.append(f"{label} is as it was on {event.time:%Y-%m-%d} ({event.revision})")
+    if plan.steps and path.exists():
+        listing = f"memdeck history {shlex.quote(label)}"
+        plan.report.append(
+            f"The text it had is kept: `memdeck undo` brings it back, and `{listing}` lists it."
+        )
     return plan
 
 

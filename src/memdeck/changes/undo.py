@@ -1,9 +1,12 @@
 """Undo: a new change that is the inverse of an earlier one."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memdeck.changes import commits
+from memdeck.changes.git import repositories
 from memdeck.changes.hidden import hides_record, private_change
 from memdeck.changes.journal import Journal, Record
 from memdeck.changes.plan import Plan, Step, Version, digest_of
@@ -11,8 +14,11 @@ from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.vault.caller import Caller
+from memdeck.vault.paths import real
 from memdeck.vault.text import read_bytes, without_lines
 from memdeck.vault.vault import Vault
+
+SHORTEST_ID = 4
 
 
 def undo(vault: Vault, caller: Caller, change_id: str | None = None, reason: str = "") -> Plan:
@@ -24,6 +30,8 @@ def undo(vault: Vault, caller: Caller, change_id: str | None = None, reason: str
         plan.add(_inverse(vault, step, change.action))
     plan.folders_to_prune = list(map(Path, change.folders_made))
     plan.folders_to_make = list(map(Path, change.folders_pruned))
+    if _made_config(vault, record):
+        plan.notices.append(f"Without {vault.config.name} there is no vault; `memdeck init` makes it again.")
     if plan.moves:  # an undo gives back the old bytes and no others, so later links are only pointed out
         plan.notices += [
             f"{vault.label(path)} links to a place that this undo takes a file from; check that link."
@@ -46,11 +54,21 @@ def with_standing(vault: Vault) -> Iterator[tuple[Record, bool]]:
 def _latest(vault: Vault, caller: Caller) -> Record:
     persons_latest = None
     for record, stands in with_standing(vault):
-        if stands and not record.change.undoes:
-            if record.change.terminal == caller.terminal:
-                return record
-            if not (persons_latest or record.change.by_agent or caller.is_agent):
-                persons_latest = record
+        change = record.change
+        is_own = change.terminal == caller.terminal
+        is_fallback = not (persons_latest or change.by_agent or caller.is_agent)
+        if not stands or change.undoes or not (is_own or is_fallback):
+            continue
+        if _made_config(vault, record):
+            if persons_latest:
+                break
+            raise MemdeckError(
+                f"There is nothing to undo but “{change.action}”, which made {vault.config.name}.",
+                f"Nothing works without it, so undo stops here. `memdeck undo {change.id}` removes it.",
+            )
+        if is_own:
+            return record
+        persons_latest = record
     if persons_latest is None:
         raise MemdeckError(
             "There is nothing to undo.", "`memdeck history` lists changes; `undo ID` takes any."
@@ -58,15 +76,38 @@ def _latest(vault: Vault, caller: Caller) -> Record:
     return persons_latest
 
 
-def _by_id(vault: Vault, change_id: str) -> Record:
-    for record, stands in with_standing(vault):
-        if record.change.id == change_id.strip().lower():
-            if hides_record(vault, record):
-                raise private_change()
-            if not stands:
-                raise MemdeckError(f"“{record.change.action}” has been undone already.")
-            return record
-    raise MemdeckError(f"No change made on this machine has the id {change_id}.", "See `memdeck history`.")
+def _made_config(vault: Vault, record: Record) -> bool:
+    created = (step.target for step in record.steps() if step.source is None)
+    return any(path and real(path) == real(vault.config) for path in created)
+
+
+def _by_id(vault: Vault, typed: str) -> Record:
+    """By the start of a change's id, or of its commit's."""
+    wanted = typed.strip().lower()
+    is_id = len(wanted) >= SHORTEST_ID and re.fullmatch(r"[0-9a-f]+", wanted)
+    changes = list(with_standing(vault)) if is_id else []
+    found = [pair for pair in changes if pair[0].change.id == wanted]
+    if changes and not found:
+        committed = _ids_in_commit(vault, wanted)
+        found = [p for p in changes if p[0].change.id.startswith(wanted) or p[0].change.id in committed]
+    if not found:
+        raise MemdeckError(
+            f"No change made on this machine has the id {typed}.",
+            "See `memdeck history`. `memdeck history PATH --restore REV` brings back any version of a note.",
+        )
+    if len(found) > 1:
+        raise MemdeckError(f"Several changes have an id that starts with {typed}.", "Give more of it.")
+    record, stands = found[0]
+    if hides_record(vault, record):
+        raise private_change()
+    if not stands:
+        raise MemdeckError(f"“{record.change.action}” has been undone already.")
+    return record
+
+
+def _ids_in_commit(vault: Vault, sha: str) -> set[str | None]:
+    question = ("log", "-1", "--no-show-signature", "--format=%b", f"{sha}^{{commit}}", "--")
+    return {commits.change_id(repository.ask(*question) or "") for repository in repositories(vault)}
 
 
 def _inverse(vault: Vault, step: Step, action: str) -> Step:

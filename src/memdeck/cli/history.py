@@ -6,6 +6,7 @@ from memdeck.changes import history as past
 from memdeck.changes import sync as syncing
 from memdeck.changes import undo as undoing
 from memdeck.changes.lock import crash_warnings
+from memdeck.changes.nearest import with_nearest
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import paint, say, say_json, warn
 from memdeck.errors import MemdeckError
@@ -16,7 +17,7 @@ _DIFF_ROLES = {"+": "added", "-": "error", "@": "detail"}
 @command("undo", writes=True)
 @click.argument("change_id", metavar="[ID]", required=False)
 def undo(run: Invocation, change_id: str | None) -> None:
-    """Take back this terminal's last change, or the one with this ID."""
+    """Take back this terminal's last change, or the one with this ID or commit."""
     run.write(lambda: undoing.undo(run.vault, run.caller, change_id, run.reason))
 
 
@@ -29,25 +30,26 @@ def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, rev
     """Show how the vault or a note changed, and why."""
     vault = run.vault
     located = vault.locate(path, must_exist=False) if path else None
+    if located and located.is_dir():
+        raise MemdeckError(f"{path} is a folder.", "Name a note, or nothing for the whole vault.")
+    if path and located and not located.exists() and not past.note_history(vault, located, 1):
+        missing = MemdeckError(
+            f"{path} does not exist, and has no history.", "`memdeck search WORDS` finds a note's path."
+        )
+        raise with_nearest(vault, path, missing)
     if revision:
         if located is None:
             raise click.UsageError("--restore needs the note's PATH.")
         run.write(lambda: past.bring_back(vault, located, revision, run.reason))
         return
-    if located and located.is_dir():
-        raise MemdeckError(f"{path} is a folder.", "Name a note, or nothing for the whole vault.")
     events = past.note_history(vault, located, limit) if located else past.vault_history(vault, limit)
-    if located and not events and not located.exists():
-        raise MemdeckError(
-            f"{path} does not exist, and has no history.", "`memdeck search WORDS` finds a note's path."
-        )
     if run.as_json:
         say_json(
             {"events": [e.as_json() | ({"diff": past.diff(vault, e)} if with_diffs else {}) for e in events]}
         )
     else:
         for event in events:
-            mark = " (undone)" if event.undone else "" if event.id or located else " (Git only)"
+            mark = " (undone)" if event.undone else "" if event.id or event.found_by else " (Git only)"
             when = paint(f"{event.time:%Y-%m-%d %H:%M}", "detail")
             print(paint(event.revision, "match"), when, paint(event.subject + mark))
             if event.moved_from and event.path:
