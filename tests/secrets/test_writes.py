@@ -1,0 +1,175 @@
+import re
+
+import pytest
+
+from made_up import PASSWORD, TOKEN
+from memdeck.changes.git import Repository
+from memdeck.changes.new_note import new_note
+from memdeck.changes.secret_guard import SecretError
+from memdeck.changes.sync import sync
+from memdeck.changes.undo import undo
+from memdeck.projects.backlog import add_to_backlog
+from memdeck.projects.decisions import record_decision
+from memdeck.projects.saving import save
+from memdeck.review.decisions import decide
+from memdeck.review.distil import distil
+from memdeck.review.log import Verb
+from memdeck.review.promotion import Placement
+from support import PERSON, files_under, git, memdeck
+
+SHORT, LONG = "Short-Term-Memory/Blog/Deploy.md", "Long-Term-Memory/Blog/Deploy.md"
+TEXT = f"How to deploy.\n\nexport GH_TOKEN={TOKEN}\n"
+
+
+def in_git(home):
+    """Every object, so that one which was only staged counts too."""
+    return TOKEN.encode() in Repository(home.root).run_bytes("cat-file", "--batch-all-objects", "--batch")
+
+
+def add_note(home, title="Other"):
+    return home.apply(new_note, home.vault.context("blog"), title)
+
+
+def test_note_refuses_and_names_the_line_without_the_secret(home, tmp_path):
+    before = home.files()
+    done = memdeck("note", "Deploy", "-c", "blog", "--body", "-", stdin=TEXT, status=1)
+    assert "line 3 (GitHub token): export GH_TOKEN=[redacted]" in done.stderr
+    assert TOKEN not in done.stdout + done.stderr
+    assert home.files() == before
+    assert not any(TOKEN.encode() in data for data in files_under(tmp_path).values())
+
+
+@pytest.mark.parametrize(("text", "value"), [(f"use {TOKEN}", TOKEN), (f"password: {PASSWORD}", PASSWORD)])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda vault, blog, text: new_note(vault, blog, text),
+        lambda vault, blog, text: new_note(vault, blog, "Deploy", reason=text),
+        lambda vault, blog, text: save(vault, blog, now=text),
+        lambda vault, blog, text: save(vault, blog, next_steps=[text]),
+        lambda vault, blog, text: save(vault, blog, log=text),
+        lambda vault, blog, text: add_to_backlog(vault, blog, text),
+        lambda vault, blog, text: record_decision(vault, blog, "Deploy", text, []),
+    ],
+)
+def test_every_write_of_new_text_refuses(home, write, text, value):
+    before = home.files()
+    with pytest.raises(SecretError) as refusal:
+        home.apply(write, home.vault.context("blog"), text)
+    assert value.lower()[4:] not in str(refusal.value).lower()
+    assert home.files() == before
+
+
+def test_only_the_person_can_allow_a_false_alarm_and_it_lasts(home):
+    note = ("note", "Demo", "-c", "blog", "--body", f"password: {PASSWORD}")
+    code = re.search(r"`memdeck allow (\w+)`", memdeck(*note, "--dry-run", status=1).stderr)[1]
+    assert "Only the person" in memdeck("allow", code, env={"CLAUDECODE": "1"}, status=1).stderr
+    memdeck(*note, status=1)
+    memdeck("allow", code)
+    memdeck(*note, env={"CLAUDECODE": "1"})
+    assert PASSWORD in home.git("show", "HEAD:Short-Term-Memory/Blog/Demo.md")
+    memdeck("allow", "--remove", code)
+    memdeck(*note, status=1)
+
+
+def test_a_note_with_a_secret_moves_but_is_committed_only_once_it_is_clean(home):
+    outcome = home.apply(decide, Verb.PROMOTE, [home.write(SHORT, TEXT)])
+    assert home.read(LONG) == TEXT
+    assert outcome.notices[0].startswith(f"{LONG} is not committed: line 3 seems to hold a secret")
+    assert home.git("status", "--porcelain", "-uall") == f"?? {LONG}"
+    assert add_note(home).notices == []
+    assert not in_git(home)
+
+    home.write(LONG, "How to deploy.\n")
+    assert add_note(home, "Third").notices == [f"Committed {LONG}, which had been held back."]
+    assert home.git("status", "--porcelain") == ""
+    assert add_note(home, "Fourth").notices == []
+
+
+def test_allowing_a_note_commits_it_with_its_move_and_covers_nothing_later(home):
+    path = home.write(SHORT, "How to deploy.\n")
+    home.commit()
+    path.write_text(TEXT)
+    home.apply(decide, Verb.PROMOTE, [path])
+    assert sync(home.vault).repositories[0].withheld == [home.root / LONG]
+    assert home.git("show", f"HEAD:{SHORT}") == "How to deploy."
+
+    done = memdeck("allow", LONG)
+    assert done.stdout == f"{LONG}, line 3 (GitHub token) is allowed on this machine.\n"
+    assert home.git("status", "--porcelain") == ""
+    assert f'Memdeck-Moved: ["{SHORT}", "{LONG}"]' in home.git("log", "-1", "--format=%b")
+    home.write(LONG, f"{TEXT}password: {PASSWORD}\n")
+    assert "line 4" in sync(home.vault).lines[0]
+
+
+def test_sync_pushes_everything_else(home, tmp_path):
+    git(tmp_path, "init", "--quiet", "--bare", "remote.git")
+    home.git("remote", "add", "origin", tmp_path / "remote.git")
+    home.git("push", "--quiet", "-u", "origin", "main")
+    home.write(SHORT, TEXT)
+    home.write("Short-Term-Memory/Blog/Idea.md")
+    assert sync(home.vault, dry_run=True).repositories[0].withheld == [home.root / SHORT]
+    report = sync(home.vault)
+    assert sum("is not committed" in line for line in report.lines) == 1
+    pushed = git(tmp_path / "remote.git", "ls-tree", "-r", "--name-only", "main")
+    assert pushed.split() == ["Short-Term-Memory/Blog/Idea.md", "contexts.json"]
+    assert not in_git(home)
+
+
+def test_a_secret_that_git_has_already_holds_nothing_back(home):
+    path = home.write(SHORT, TEXT)
+    home.commit()
+    assert home.apply(decide, Verb.PROMOTE, [path]).notices == []
+    home.write(LONG, TEXT + "More.\n")
+    sync(home.vault)
+    assert home.git("status", "--porcelain") == ""
+
+
+def test_links_are_repaired_in_such_a_note_with_one_warning(home):
+    targets = [home.write(f"Short-Term-Memory/Blog/{name}.md") for name in "ab"]
+    home.write(SHORT, TEXT + "[a](a.md) [b](b.md)\n")
+    notices = [home.apply(decide, Verb.PROMOTE, [target]).notices for target in targets]
+    assert [len(told) for told in notices] == [1, 0]
+    assert home.read(SHORT).count("../../Long-Term-Memory/Blog/") == 2
+    assert not in_git(home)
+
+
+def test_distilling_carries_the_secret_but_commits_neither_copy_and_can_be_undone(home):
+    path = home.write(SHORT, TEXT)
+    before = home.files()
+    assert len(home.apply(distil, [path], TEXT, Placement("Deploying", "", None)).notices) == 2
+    home.apply(undo, PERSON)
+    assert home.files() == before
+    assert not in_git(home)
+
+
+def test_a_save_beside_the_persons_secret_works_and_so_does_undoing_its_removal(home):
+    state = "Projects/blog/state.md"
+    home.write(state, f"## Now\nUsing {TOKEN}\n\n## Next steps\n- Draft\n")
+    home.apply(save, home.vault.context("blog"), next_steps=["Publish"])
+    assert home.apply(save, home.vault.context("blog"), now="Done").commits
+    home.apply(undo, PERSON)
+    assert TOKEN in home.read(state)
+    assert not in_git(home)
+
+
+def test_nothing_is_said_of_commits_outside_git(plain_home):
+    assert plain_home.apply(decide, Verb.PROMOTE, [plain_home.write(SHORT, TEXT)]).notices == []
+
+
+def test_a_stale_save_keeps_and_shows_no_secret(home, tmp_path):
+    home.write("Projects/blog/state.md", f"## Now\npassword: {PASSWORD}\n")
+    done = memdeck("save", "-c", "blog", "--now", f"Use {TOKEN}", "--based-on", "0" * 16, status=1)
+    assert PASSWORD not in done.stderr
+    [kept] = tmp_path.glob("memdeck_home/**/refused/*")
+    assert "Use [redacted]" in kept.read_text()
+
+
+def test_an_old_version_with_a_secret_can_be_brought_back(home):
+    home.write(SHORT, TEXT)
+    home.commit()
+    old = home.git("rev-parse", "HEAD")
+    home.write(SHORT, "Clean.\n")
+    home.commit()
+    memdeck("history", SHORT, "--restore", old)
+    assert home.read(SHORT) == TEXT
