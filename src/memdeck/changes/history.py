@@ -23,7 +23,7 @@ from memdeck.notes.catalog import Catalog
 from memdeck.notes.links import is_canvas
 from memdeck.notes.note import read_note
 from memdeck.notes.resolve import Resolver
-from memdeck.notes.secrets import redact
+from memdeck.notes.secrets import redact_diff
 from memdeck.vault.paths import is_note
 from memdeck.vault.text import UnreadableError, decode, plain, read_bytes
 from memdeck.vault.vault import Vault
@@ -217,7 +217,7 @@ def _from_journal(record: Record, **details: Any) -> Event:
 def diff(vault: Vault, event: Event) -> str:
     """An agent gets no secret, such as one in a version that was kept out of Git."""
     text = _diff(vault, event)
-    return text if vault.whole is vault else redact(text)
+    return text if vault.whole is vault else redact_diff(text)
 
 
 def _diff(vault: Vault, event: Event) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memdeck.changes.conflict_copies import copies_beside
 from memdeck.notes.header import read_header
+from memdeck.notes.secrets import redact
 from memdeck.patterns import lazy
 from memdeck.projects.age import last_written
 from memdeck.projects.escaping import from_item
@@ -63,7 +64,7 @@ def read_state(vault: Vault, context: Context) -> State | None:
         return State(path, problem="This project's state is private.")
     try:
         data = read_bytes(path, NOTE_LIMIT)
-        state = parse_state(path, decode(data, path))
+        state = parse_state(path, redact(decode(data, path)))
     except UnreadableError as error:
         return State(path, problem=str(error).replace("\n", " "))
     state.revision = revision_of(data)
