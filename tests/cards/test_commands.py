@@ -39,7 +39,8 @@ def test_from_an_agents_proposal_to_a_rule_in_the_brief(home):
     said = ("--quote", "no more emoji", "--source", "chat")
     path = memdeck_json("card", "add", "No emoji", "-c", "blog", *said, env=AS_AGENT)["path"]
     assert memdeck_json("inbox", env=AS_AGENT) == {"items": []}
-    memdeck("inbox", "accept", path, env=AS_AGENT, status=1)
+    for command in (["inbox", "accept"], ["show"], ["promote"], ["history"]):
+        assert "only the person" in memdeck(*command, path, env=AS_AGENT, status=1).stderr
     assert hits(home, "emoji", archive=True) == []
     brief = make_brief(home.vault, home.vault.context("blog")).text
     assert "1 candidate for the person" in brief and "emoji" not in brief

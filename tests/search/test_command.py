@@ -42,6 +42,8 @@ def test_json_is_the_same_with_and_without_click(boats):
     (hit,) = answer["hits"]
     assert hit.pop("score") > 0
     assert hit == {
+        "closed": False,
+        "origin": None,
         "path": str(boats.root / FOLDER / "a.md"),
         "title": "Trip",
         "context": "coaching",

@@ -6,14 +6,11 @@ from pathlib import Path
 from memdeck.notes.note import read_note
 from memdeck.projects.adr import decision_files
 from memdeck.projects.files import decisions_folder, project_file
-from memdeck.vault.context import SHARED, Context
+from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
-from memdeck.vault.walk import walk_folders
-from memdeck.wording import count
 
 _DECISIONS_SHOWN = 5
-_RULES_SHOWN = 10
 _MOST_READ = 60
 
 
@@ -34,31 +31,6 @@ def latest_decisions(vault: Vault, context: Context) -> str:
         files = [path for path in files[:_MOST_READ] if read_note(path).header.text("type") == "decision"]
     current = (path for path in files if not vault.hides(path) and vault.place(path).tier is not Tier.ARCHIVE)
     return _listed(vault, list(current)[:_DECISIONS_SHOWN])
-
-
-def rules(vault: Vault, context: Context) -> str:
-    shelf = dict(vault.layout.shelves).get("rule")
-    paths = _notes_for(vault, vault.root / shelf, (context.name, SHARED)) if shelf else []
-    return _listed(vault, paths[:_RULES_SHOWN])
-
-
-def waiting_in_inbox(vault: Vault, context: Context) -> str:
-    waiting = _notes_for(vault, vault.inbox, (context.name,))
-    return (
-        f"{count(len(waiting), 'candidate')} for the person to decide on in {vault.label(vault.inbox)}."
-        if waiting
-        else ""
-    )
-
-
-def _notes_for(vault: Vault, folder: Path, contexts: tuple[str, ...]) -> list[Path]:
-    found = []
-    for path in sorted(walk_folders(vault, [folder], _MOST_READ).notes):
-        claimed_by = read_note(path).claimed_by
-        place = vault.place(path, claimed_by)
-        if place.context in contexts and place.tier is not Tier.ARCHIVE and not vault.hides(path, claimed_by):
-            found.append(Path(path))
-    return found
 
 
 def _listed(vault: Vault, paths: list[Path]) -> str:

@@ -1,4 +1,4 @@
-"""connect, mcp and inbox."""
+"""connect and mcp."""
 
 from dataclasses import replace
 
@@ -92,20 +92,3 @@ def mcp(run: Invocation, read_only: bool) -> None:
     from memdeck.mcp.server import serve
 
     serve(run.config, run.context, read_only=read_only)
-
-
-@command("inbox", context="Only this context's.")
-def inbox(run: Invocation) -> None:
-    """List what agents propose for long-term memory."""
-    from memdeck.cards.inbox import waiting
-
-    only = run.named_context
-    candidates = [candidate for candidate in waiting(run.vault) if only in (None, candidate.context)]
-    if run.as_json:
-        say_json({"items": [candidate.as_json() for candidate in candidates]})
-        return
-    for candidate in candidates:
-        say(" · ".join(filter(None, [candidate.title, candidate.context, candidate.origin])), "title")
-        say(f"  {run.vault.label(candidate.path)}", "detail")
-    advice = "`memdeck promote PATH` takes one; `memdeck discard PATH` turns it down."
-    say(f"{count(len(candidates), 'proposal')}. {advice}" if candidates else "Nothing waits in the inbox.")

@@ -1,8 +1,9 @@
 """The tools that write. Their docstrings are what an agent reads."""
 
 from collections.abc import Callable
+from typing import Literal
 
-from memdeck.cards.inbox import Origin, propose
+from memdeck.cards.inbox import Candidate, propose
 from memdeck.changes.apply import apply
 from memdeck.changes.new_note import new_note
 from memdeck.changes.plan import Plan
@@ -12,6 +13,8 @@ from memdeck.projects.backlog import add_to_backlog
 from memdeck.projects.decisions import record_decision
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
+
+Origin = Literal["stated", "inferred", "observation"]
 
 
 class WritingTools:
@@ -68,7 +71,11 @@ class WritingTools:
         """Propose a rule, lesson or fact for long-term memory. It waits in the inbox until the person takes
         it. `origin` is "stated" if they said it (quote them), "inferred" if you concluded it, and
         "observation" for something seen once."""
-        return self._write(context, lambda vault, found: propose(vault, found, title, body, origin))
+        card_type = "observation" if origin == "observation" else "rule"
+        return self._write(
+            context,
+            lambda vault, found: propose(vault, [Candidate(title, body, card_type, origin, found.name)]),
+        )
 
     def _write(self, named: str, operation: Callable[[Vault, Context], Plan]) -> str:
         vault = self._connection.vault()

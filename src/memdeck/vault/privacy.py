@@ -119,6 +119,11 @@ class View(Vault):
 
     def locate(self, typed: str | Path, *, must_exist: bool = True) -> Path:
         path = self.source.locate(typed, must_exist=must_exist)
+        if self.source.place(path / "_").tier is Tier.INBOX:
+            raise MemdeckError(
+                f"{typed} is in the inbox, which only the person sees and decides on.",
+                "Ask them to run `memdeck review` or `memdeck inbox` in a terminal of their own.",
+            )
         if self.hides(path) or (path == self.config and self.hides_anything):
             raise self._refusal(str(typed), "`/w` with its context's name")
         return path
