@@ -3,15 +3,16 @@
 import re
 import string
 
+from memdeck.patterns import lazy
 from memdeck.projects.outline import BULLET, FENCES, HEADING, KEYED
 from memdeck.vault.text import plain
 from memdeck.wording import one_line
 
 _SIGNS = re.escape(string.punctuation)
-_FIRST_SIGN = re.compile(f"[{_SIGNS}]")
-_ESCAPED = re.compile(rf"^([^{_SIGNS}]*+)\\(?=[{_SIGNS}])")
-_OPENS_BLOCK = re.compile(r"#{1,6}(?:\s|$)|```|~~~|[-=*_]++\s*+$")
-_TICK_BOX = re.compile(r"\[[ xX]\](?:\s|$)")
+_FIRST_SIGN = lazy(f"[{_SIGNS}]")
+_ESCAPED = lazy(rf"^([^{_SIGNS}]*+)\\(?=[{_SIGNS}])")
+_OPENS_BLOCK = lazy(r"#{1,6}(?:\s|$)|```|~~~|[-=*_]++\s*+$")
+_TICK_BOX = lazy(r"\[[ xX]\](?:\s|$)")
 
 
 def as_item(text: str) -> str:

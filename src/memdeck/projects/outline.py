@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from memdeck.patterns import lazy
+
 NOW, NEXT, BLOCKERS = "now", "next", "blockers"
 BOLD_DEPTH = 7
 FENCES = ("```", "~~~")
-HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]++\*\*):?[ \t]*+$")
-BULLET = re.compile(r"([ \t]*+)(?:[-*+•]|\d++[.)])[ \t]++(?:\[([ xX])\](?:[ \t]+|$))?")
-RULE = re.compile(r"\s*+[-*_]{3,}+\s*+")
-KEYED = re.compile(
+HEADING = lazy(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]++\*\*):?[ \t]*+$")
+BULLET = lazy(r"([ \t]*+)(?:[-*+•]|\d++[.)])[ \t]++(?:\[([ xX])\](?:[ \t]+|$))?")
+RULE = lazy(r"\s*+[-*_]{3,}+\s*+")
+KEYED = lazy(
     r"(?P<indent>[ \t]*+)(?P<bullet>[-*+][ \t]++)?[*_`]*+"
     r"(?P<key>next(?:[ _-]steps?)?|следующи[йе] шаги?|дальше|blockers?|blocked by|блокеры?)[*_`]*+:[*_]*",
     re.I,
@@ -23,7 +25,8 @@ _KINDS = {
     ),
     BLOCKERS: re.compile(r"(?:current |текущие )?(?:block(?:ers?|ed)\b|блокер|препятстви)|что мешает", re.I),
 }
-_UNDERLINED = re.compile(r"^([^\s#*-].*+)\n(?:(=)==++|---++)[ \t]*+$", re.M)
+
+_UNDERLINED = lazy(r"^([^\s#*-].*+)\n(?:(=)==++|---++)[ \t]*+$", re.M)
 
 
 class Heading(NamedTuple):

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 
 from memdeck import clock
 from memdeck.notes.links import possible_links
+from memdeck.patterns import lazy
 from memdeck.vault.paths import absolute
 from memdeck.vault.text import UnreadableError, plain, read_bytes, read_text
 from memdeck.vault.vault import Vault
@@ -20,10 +21,10 @@ from memdeck.vault.walk import Problem
 from memdeck.wording import one_line
 
 REVIEW_EVERY = timedelta(days=7)
-_LOG_NAME = re.compile(r"\d{4}-W\d\d\.md")
-_BREAKS_CODE = re.compile("[`%\r\n\udc80-\udcff]")
+_LOG_NAME = lazy(r"\d{4}-W\d\d\.md")
+_BREAKS_CODE = lazy("[`%\r\n\udc80-\udcff]")
 # A repair may put a plain Org link in brackets.
-_NOT_THE_PERSONS = re.compile(r"(?im)^(?:#\+)?context:.*\n|\[\[|\]\]")
+_NOT_THE_PERSONS = lazy(r"(?im)^(?:#\+)?context:.*\n|\[\[|\]\]")
 
 
 class Verb(StrEnum):
@@ -45,7 +46,7 @@ class Verb(StrEnum):
 
 ARCHIVING = (Verb.ARCHIVE, Verb.DISCARD, Verb.DISTIL, Verb.MERGE)
 DECISIONS = (Verb.PROMOTE, Verb.DISTIL, Verb.MERGE, Verb.ARCHIVE, Verb.KEEP, Verb.DISCARD)
-_LINE = re.compile(
+_LINE = lazy(
     rf"^[-*+] (\d{{4}}-\d\d-\d\d) ({'|'.join(Verb)})(?: `([^`\n]+)`)?"
     r"(?: → `([^`\n]+)`)?(?: into `([^`\n]+)`)?"
     r"(?: — (?:reason: )?(.*?))?(?: <!-- (\w+) -->)?[ \t]*$",
