@@ -17,7 +17,7 @@ SIZE = (124, 36)
 SCENES = {
     "main": [],
     "search": [*"границы"],
-    "review": ["ctrl+r", "enter", "s"],
+    "review": ["ctrl+r", "enter", "escape", "s"],
     "week": ["ctrl+r"],
     "light": [*"/theme", "enter", "ctrl+r", "l", "space", "space"],
 }

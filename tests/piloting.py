@@ -9,6 +9,7 @@ from textual.events import Key
 from memdeck_tui.app import MemdeckApp
 
 PATIENCE_SECONDS = 60
+KEY_NAMES = {"\r": "enter", "\x1b": "escape"}
 
 
 class Person:
@@ -35,7 +36,7 @@ class Person:
 
     async def type(self, text, *keys):
         for character in text:
-            self.app.post_message(Key(character, character))
+            self.app.post_message(Key(KEY_NAMES.get(character, character), character))
         await self.settle()
         await self.press(*keys)
 

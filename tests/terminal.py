@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import termios
+import time
 
 AS_TERMINAL = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
 
@@ -33,8 +34,10 @@ class Terminal:
 
     def wait_for(self, text):
         """Returns what was printed before the text."""
+        deadline = time.monotonic() + 60
         while text.encode() not in self._unread:
-            assert select.select([self._end], [], [], 60)[0], self._unread
+            left = deadline - time.monotonic()
+            assert left > 0 and select.select([self._end], [], [], left)[0], self._unread[-2000:]
             self._unread += (chunk := os.read(self._end, 65536))
             if b"\x1b[0c" in chunk:  # fish waits to be told what kind of terminal this is
                 self.send("\x1b[?62c")

@@ -9,6 +9,7 @@ from memdeck_tui.commands import COMMANDS, EVERYWHERE, commands_of
 from memdeck_tui.picker import PickerApp
 from memdeck_tui.screens.health import HealthScreen
 from memdeck_tui.screens.history import HistoryScreen
+from memdeck_tui.screens.inbox import InboxScreen
 from memdeck_tui.screens.main import MainScreen
 from memdeck_tui.screens.review import ReviewScreen
 from piloting import opened
@@ -29,7 +30,7 @@ def notes(home):
 
 
 def test_every_command_has_its_action_and_no_key_is_used_twice():
-    screens = {s.SCREEN: s for s in (MainScreen, ReviewScreen, HistoryScreen, HealthScreen)}
+    screens = {s.SCREEN: s for s in (MainScreen, ReviewScreen, InboxScreen, HistoryScreen, HealthScreen)}
     assert set(screens) == set(EVERYWHERE)
     assert len({command.name for command in COMMANDS}) == len(COMMANDS)
     for name, screen in screens.items():
@@ -304,3 +305,19 @@ async def test_backlog_decision_and_the_brief_for_the_clipboard(notes, monkeypat
     (decision,) = (notes.root / "Projects/blog/decisions").glob("ADR-001*")
     assert "A hosted blog" in decision.read_text()
     assert "Finish the draft" in (notes.folder / "clipboard").read_text()
+
+
+async def test_a_burst_of_keys_means_what_it_would_if_typed_slowly(notes):
+    async with opened(notes.vault) as person:
+        await person.type("/w bl\r/backlog fast item\r\x1bnQuick idea\rmax speed", "ctrl+s")
+    assert notes.read("Short-Term-Memory/Blog/Quick idea.md").endswith("max speed\n")
+    assert len(notes.subjects()) == 4
+    assert "fast item" in notes.read("Projects/blog/backlog.md")
+
+
+async def test_quitting_warns_of_a_draft(notes):
+    async with opened(notes.vault) as person:
+        await person.press("ctrl+n", "enter")
+        await person.type("precious", "ctrl+q")
+        assert "is not saved" in person.screen
+        assert "precious" in person.screen

@@ -1,9 +1,12 @@
 """The app: its themes, its keys, and which screen it opens on."""
 
 from contextlib import suppress
+from typing import Any
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.screen import Screen
 from textual.theme import Theme
 
 from memdeck.errors import MemdeckError
@@ -13,6 +16,7 @@ from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
 from memdeck.wording import in_other_layout
 from memdeck_tui.commands import COMMANDS, with_russian_twins
+from memdeck_tui.key_queue import KeyQueue
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.main import MainScreen
 from memdeck_tui.themes import dress
@@ -33,22 +37,45 @@ class MemdeckApp(App[None]):
         self._opening = vault, context, review
         self._settings = machine.read_settings()
         self.memory: Memory | None = None
+        self._key_queue = KeyQueue(self, super().on_event)
         dress(self, self._settings)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self._key_queue.add(event)
+        else:
+            await super().on_event(event)
+
+    async def action_quit(self) -> None:
+        """A dialog that holds unsaved text warns first."""
+        if not getattr(self.screen, "warns_before_leaving", lambda: False)():
+            self.exit()
+
+    def get_default_screen(self) -> Screen[Any]:
+        vault, context, review = self._opening
+        return self._main_screen(vault, context, review) if vault else super().get_default_screen()
 
     def on_mount(self) -> None:
         self._remap_keys()
         self.theme_changed_signal.subscribe(self, self._remember_theme)
-        vault, context, review = self._opening
-        if vault:
-            self.open(vault, context, review)
-        else:
+        if self.memory is None:
             from memdeck_tui.screens.first_run import FirstRunScreen
 
-            self.push_screen(FirstRunScreen(), lambda made: self.open(made) if made else self.exit())
+            def made(vault: Vault | None) -> None:
+                self.push_screen(self._main_screen(vault)) if vault else self.exit()
 
-    def open(self, vault: Vault, context: Context | None = None, review: str | None = None) -> None:
+            self.push_screen(FirstRunScreen(), made)
+
+    def _main_screen(
+        self, vault: Vault, context: Context | None = None, review: str | None = None
+    ) -> MainScreen:
         self.memory = Memory(self, vault)
-        self.push_screen(MainScreen(self.memory, context or last_context(vault) or vault.contexts[0], review))
+        screen = MainScreen(self.memory, context or last_context(vault) or vault.contexts[0], review)
+        # Textual would add these after mounting, and so style every widget twice before the first frame.
+        breakpoints = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
+        for steps, extent in zip(breakpoints, self.size, strict=True):
+            screen.add_class(max(step for step in steps or () if step[0] <= extent)[1], update=False)
+        return screen
 
     @property
     def is_busy(self) -> bool:
@@ -56,7 +83,7 @@ class MemdeckApp(App[None]):
         previewing = any(
             isinstance(screen, MainScreen) and screen.previews_due for screen in self.screen_stack
         )
-        return previewing or (self.memory is not None and self.memory.is_busy)
+        return previewing or self._key_queue.is_busy or (self.memory is not None and self.memory.is_busy)
 
     def on_unmount(self) -> None:
         if self.memory:

@@ -6,8 +6,8 @@ from textual.binding import Binding, BindingType
 
 from memdeck.wording import in_other_layout
 
-MAIN, REVIEW, HISTORY, HEALTH = "Main screen", "Review", "History", "Health"
-EVERYWHERE = (MAIN, REVIEW, HISTORY, HEALTH)
+MAIN, REVIEW, INBOX, HISTORY, HEALTH = "Main screen", "Review", "Inbox", "History", "Health"
+EVERYWHERE = (MAIN, REVIEW, INBOX, HISTORY, HEALTH)
 # With the keyboard in Russian, the slash key types a full stop, and Shift with it a comma.
 _RUSSIAN_PUNCTUATION = {"slash": "full_stop", "question_mark": "comma"}
 
@@ -27,7 +27,8 @@ class Command(NamedTuple):
         return self.name.replace("-", "_")
 
 
-_MAIN, _REVIEW, _BOTH = (MAIN,), (REVIEW,), (MAIN, REVIEW)
+_MAIN, _REVIEW, _INBOX, _BOTH = (MAIN,), (REVIEW,), (INBOX,), (MAIN, REVIEW)
+_WRITING = (MAIN, REVIEW, INBOX, HISTORY)
 COMMANDS = (
     Command("command", "Command", "Type a slash command", _MAIN, "slash", in_footer=_MAIN),
     Command("search", "Search", "Search every context", _MAIN, "f,ctrl+f", "WORDS"),
@@ -72,7 +73,14 @@ COMMANDS = (
     Command("health", "Health", "The memory's figures against their targets", _MAIN, "g"),
     Command("sync", "Sync", "Commit, pull and push", _MAIN, "ctrl+s"),
     Command("bring-back", "Bring back", "Give the note this version's text", (HISTORY,), "b", "", (HISTORY,)),
-    Command("undo", "Undo", "Take back the last change", (*_BOTH, HISTORY), "u", in_footer=(*_BOTH, HISTORY)),
+    Command("inbox", "Inbox", "Decide on what capture and agents propose", _MAIN),
+    Command("accept", "Accept", "Make it a card", _INBOX, "a", "", _INBOX),
+    Command("keep-both", "Both", "Accept it, and leave the other card open", _INBOX, "b", "", _INBOX),
+    Command("reword", "Edit", "Edit it, then accept it", _INBOX, "e", "", _INBOX),
+    Command("set-context", "Context", "Give it another context", _INBOX, "c", "", _INBOX),
+    Command("set-type", "Type", "Give it another type", _INBOX, "t", "", _INBOX),
+    Command("reject", "Reject", "Drop it, so that it is not proposed again", _INBOX, "x", "", _INBOX),
+    Command("undo", "Undo", "Take back the last change", _WRITING, "u", in_footer=_WRITING),
     Command("theme", "Theme", "Change between dark and light", EVERYWHERE),
     Command(
         "back", "Back", "Leave the input line, the search or the screen", EVERYWHERE, "escape", "", EVERYWHERE

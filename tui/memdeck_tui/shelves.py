@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from memdeck.cards.inbox import OBSERVATIONS, Item, items
 from memdeck.changes.sync import Unsynced, unsynced
 from memdeck.notes.activities import ActivityIndex, listed_paths, read_activities
 from memdeck.notes.catalog import Entry
@@ -31,6 +32,7 @@ class Shelves:
     activities_of: dict[str, list[str]]
     """The names of the activities that list each file or folder."""
     notes: dict[tuple[str, Tier], list[Listed]]
+    inbox: list[Item]
     warnings: list[str]
 
     @classmethod
@@ -48,10 +50,26 @@ class Shelves:
         for activity in activities.activities:
             for path in listed_paths(vault, activity, overview.catalog.listing.notes):
                 activities_of[str(path)].append(activity.name)
-        warnings = [*overview.vault_warnings, *([activities.problem.describe(vault)] if activities.problem else [])]
+        warnings = [
+            *overview.vault_warnings,
+            *([activities.problem.describe(vault)] if activities.problem else []),
+        ]
+        health, waiting_cards = overview.health, items(vault)
         return cls(
-            vault, overview, overview.health, unsynced(vault), activities, activities_of, notes, warnings
+            vault,
+            overview,
+            health,
+            unsynced(vault),
+            activities,
+            activities_of,
+            notes,
+            waiting_cards,
+            warnings,
         )
+
+    def in_inbox(self, context: str | None = None) -> int:
+        """Single observations wait without asking for attention."""
+        return sum(item.box != OBSERVATIONS and context in (None, item.context) for item in self.inbox)
 
     def shelf(self, context: str, tier: Tier) -> list[Listed]:
         return self.notes.get((context, tier), [])

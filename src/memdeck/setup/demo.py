@@ -4,11 +4,12 @@ import json
 import os
 import re
 import tempfile
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
 from memdeck import clock
+from memdeck.cards.inbox import Candidate, Quote, propose
 from memdeck.changes.apply import apply
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
@@ -58,5 +59,14 @@ def build_demo(folder: Path | None = None) -> Vault:
                 build = partial(decide, vault, Verb(made["verb"]), [folder / made["path"]], made["reason"])
                 apply(vault, _BUILDER, build)
             apply(vault, _BUILDER, partial(finish, vault))
+    proposals = json.loads(dated(read_text(_SAMPLE / "inbox.json")))
+    apply(vault, _BUILDER, partial(propose, vault, list(map(_candidate, proposals))))
     remember_as_last(vault, vault.configured[0])
     return vault
+
+
+def _candidate(sample: dict[str, str]) -> Candidate:
+    quote = Quote(sample["said"], date.fromisoformat(sample["on"]), "a sample conversation")
+    return Candidate(
+        sample["title"], sample["text"], sample["type"], "stated", sample["context"], quotes=(quote,)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from memdeck.changes.apply import Outcome
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog, Entry
-from memdeck.review import distil
+from memdeck.review import assistant, distil
 from memdeck.review.decisions import decide, notes_for
 from memdeck.review.destinations import destination
 from memdeck.review.log import Verb
@@ -90,7 +91,8 @@ class Deciding:
                 Field("title", "Title", entries[0].title),
                 *self._placement_fields(overview, entries[:1]),
             ]
-            fields.append(Field("text", "", text, is_long=True))
+            assist = partial(assistant.draft_note, template) if assistant.is_available() else None
+            fields.append(Field("text", "", text, is_long=True, assist=assist))
             ask(
                 self.app, f"Distil {count(len(entries), 'note')} into a {template}", fields, submit, _ARCHIVED
             )
@@ -170,7 +172,7 @@ class Deciding:
         return [
             Field("folder", "Folder", folder, "each note's own long-term folder", sorted(known)),
             Field("reason", "Reason", self.reason, "why it is worth keeping"),
-            Field("listed", f"Add a line to the context's {vault.layout.context_index}", True),
+            Field("listed", f"Add a line to {vault.layout.context_index}", True),
         ]
 
     def _write(self, build: Callable[[Vault], Plan], retry: Retry) -> None:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from textual.app import App, SuspendNotSupported
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widgets import Footer
 
 from memdeck.errors import MemdeckError, explaining_os_errors
 from memdeck_tui.commands import Command, commands_of
@@ -22,6 +23,12 @@ class CommandScreen(Screen[None]):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self.memory = memory
+
+    def on_screen_suspend(self) -> None:
+        self.query(Footer).set(visible=False)  # under a dialog, its keys would only type letters
+
+    def on_screen_resume(self) -> None:
+        self.query(Footer).set(visible=True)
 
     def key_of(self, name: str) -> str:
         """The first key of a command, as the person has mapped it."""

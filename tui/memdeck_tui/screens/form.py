@@ -1,6 +1,7 @@
 """A dialog of labelled fields. If the write that it leads to fails, it comes back as it was typed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from textual.app import App, ComposeResult
@@ -14,6 +15,7 @@ from memdeck.errors import MemdeckError
 from memdeck.vault.editor import edited_draft
 from memdeck.wording import printable
 from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.lane import Lane
 from memdeck_tui.screens.base import in_editor
 from memdeck_tui.text import MUTED, plain
 
@@ -28,6 +30,8 @@ class Field(NamedTuple):
     hint: str = ""
     suggestions: Sequence[str] = ()
     is_long: bool = False
+    assist: Callable[[str], str] | None = None
+    """Asks the person's assistant for a better text."""
 
 
 class Form(ModalScreen[Values]):
@@ -35,6 +39,7 @@ class Form(ModalScreen[Values]):
         Binding("escape", "cancel"),
         Binding(with_russian_twins("ctrl+s"), "save", priority=True),
         Binding(with_russian_twins("ctrl+o"), "editor", priority=True),
+        Binding(with_russian_twins("ctrl+g"), "assist", priority=True),
         Binding("up", "app.focus_previous"),
         Binding("down", "app.focus_next"),
     ]
@@ -56,6 +61,7 @@ class Form(ModalScreen[Values]):
                 if self._has_text_area
                 else [("enter save", "save")]
             )
+            keys += [("^g assistant", "assist")] if any(field.assist for field in self._fields) else []
             hints = (
                 plain(text, f"@click=screen.{action}") for text, action in [*keys, ("esc cancel", "cancel")]
             )
@@ -104,13 +110,17 @@ class Form(ModalScreen[Values]):
         self.dismiss(self._values())
 
     def action_cancel(self) -> None:
+        if not self.warns_before_leaving():
+            self.dismiss()
+
+    def warns_before_leaving(self) -> bool:
         typed = self._values()
         is_edited = any(f.is_long and typed[f.name] != printable(str(f.value)) for f in self._fields)
-        if self._has_text_area and (is_edited or self._was_refused) and not self._warned:
-            self._warned = True
-            self._say("What you typed is not saved. Press Escape again to drop it.")
-        else:
-            self.dismiss()
+        if self._warned or not (is_edited or (self._was_refused and self._has_text_area)):
+            return False
+        self._warned = True
+        self._say("What you typed is not saved. Press that key again to drop it.")
+        return True
 
     def action_editor(self) -> None:
         def edit() -> None:
@@ -120,6 +130,24 @@ class Form(ModalScreen[Values]):
 
         if self._has_text_area and (error := in_editor(self.app, edit)):
             self._say(str(error))
+
+    def action_assist(self) -> None:
+        field = next((field for field in self._fields if field.assist), None)
+        if field is None or field.assist is None or self._assistant.is_busy:
+            return
+        area = self.query_one(f"#{field.name}", TextArea)
+
+        def show(draft: str) -> None:
+            if self.is_attached:
+                area.replace(printable(draft), (0, 0), area.document.end)
+                area.focus()
+                self._say("This is the assistant's draft. Ctrl+Z brings your text back.")
+
+        self._say("Asking the assistant…")
+        self._assistant.submit(partial(field.assist, area.text), show)
+
+    def on_mount(self) -> None:
+        self._assistant = Lane(self.app, lambda error: self._say(str(error)), latest_only=True)
 
     def _say(self, message: str) -> None:
         self._message.update(plain(message, "$warning"))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.lazy import Lazy
 from textual.widgets import Footer
 
 from memdeck.errors import MemdeckError, explaining_os_errors
@@ -59,7 +60,7 @@ class MainScreen(MainActions):
                 yield self._stopped
                 yield Horizontal(self.notes, self.preview)
         yield self.line
-        yield Footer()
+        yield Lazy(Footer())
 
     def on_mount(self) -> None:
         self.memory.reread.subscribe(self, lambda _: self._show_context(keep_place=True))
@@ -68,7 +69,7 @@ class MainScreen(MainActions):
         self._show_context()
         self.call_after_refresh(self.set_timer, _FIRST_FRAME_SECONDS, self.memory.start)
         if self._review is not None:
-            self.action_review(self._review)
+            self.app.call_later(self.action_review, self._review)
 
     @property
     def note(self) -> Path | None:
@@ -107,9 +108,10 @@ class MainScreen(MainActions):
             self._search() if words else self._show_context()
 
     def _make_room_for_results(self, is_searching: bool) -> None:
-        # Not by a class on the screen: that would restyle every widget, on the first key of a search.
-        self._contexts.display = self._stopped.display = not is_searching
-        self.notes.set_class(is_searching, "-results")
+        """Only where room is short: laying the screen out again makes the first key of a search slow."""
+        is_cramped = is_searching and self.has_class("-narrow")
+        self._contexts.display = self._stopped.display = not is_cramped
+        self.notes.set_class(is_cramped, "-results")
 
     def _search(self, *, keep_place: bool = False) -> None:
         words, index, archive, active = self._words, self.memory.index, self._with_archive, self.context.name
@@ -142,11 +144,11 @@ class MainScreen(MainActions):
     def _highlighted(self) -> None:
         def show() -> None:
             self.previews_due -= 1
-            if not self.previews_due:
+            if not self.previews_due and not (is_typing and words != self._words):
                 self._show_preview()
 
         self.previews_due += 1
-        is_typing, self._has_new_results = self._has_new_results, False
+        words, is_typing, self._has_new_results = self._words, self._has_new_results, False
         if is_typing:  # the next key comes before laying out a note
             self.set_timer(_PREVIEW_DELAY_SECONDS, show)
         else:

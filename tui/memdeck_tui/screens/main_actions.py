@@ -142,6 +142,11 @@ class MainActions(CommandScreen):
         except MemdeckError as error:
             self.memory.complain(error)
 
+    def action_inbox(self) -> None:
+        from memdeck_tui.screens.inbox import InboxScreen
+
+        self.app.push_screen(InboxScreen(self.memory))
+
     def action_history(self) -> None:
         from memdeck_tui.screens.history import HistoryScreen
 

@@ -7,12 +7,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import ContentSwitcher, Footer, Static
 
+from memdeck.capture.run import capture_if_enabled
 from memdeck.changes.apply import Outcome
 from memdeck.changes.undo import undo
 from memdeck.review.decisions import finish
 from memdeck.review.log import Verb
 from memdeck.review.overview import Overview
 from memdeck.review.suggest import Adviser
+from memdeck.wording import printable
 from memdeck_tui.commands import REVIEW, bindings_for
 from memdeck_tui.flows.activities import list_under_activity
 from memdeck_tui.flows.deciding import Deciding
@@ -20,6 +22,7 @@ from memdeck_tui.memory import Memory
 from memdeck_tui.screens.base import CommandScreen
 from memdeck_tui.screens.form import Field, Retry, Values, ask
 from memdeck_tui.screens.history import HistoryScreen
+from memdeck_tui.screens.inbox import InboxScreen
 from memdeck_tui.sitting import Card, Sitting
 from memdeck_tui.text import KEY, MUTED, plain
 from memdeck_tui.widgets.clickable import Clickable
@@ -81,6 +84,17 @@ class ReviewScreen(CommandScreen):
         self.memory.reread.subscribe(self, lambda _: self._load())
         self._load()
         self._show()
+        vault, caller = self.memory.vault, self.memory.caller
+        self.memory.lane("capture").submit(lambda: capture_if_enabled(vault, caller), self._captured)
+
+    def _captured(self, report: str | None) -> None:
+        if report:
+            self.app.notify(printable(report), markup=False)
+            self.memory.reload()
+
+    @property
+    def _in_inbox(self) -> int:
+        return self.memory.shelves.in_inbox(self._scope) if self.memory.shelves else 0
 
     def _load(self) -> None:
         shelves, scope = self.memory.shelves, self._scope
@@ -99,7 +113,7 @@ class ReviewScreen(CommandScreen):
         self._overview = overview
         self.sitting.take(overview.queue)
         self.query_one(HealthView).show(overview.health)
-        self.query_one("#schedule", Static).update(week_text(overview, self.key_of))
+        self.query_one("#schedule", Static).update(week_text(overview, self._in_inbox, self.key_of))
         self._advise()
         self._show()
 
@@ -207,7 +221,9 @@ class ReviewScreen(CommandScreen):
 
     def action_go_on(self) -> None:
         card = self.sitting.current
-        if self.step == WEEK and self._overview:
+        if self.step == WEEK and self._in_inbox:
+            self.app.push_screen(InboxScreen(self.memory, self._scope), lambda _: self._show(NOTE))
+        elif self.step == WEEK and self._overview:
             self._show(NOTE)
         elif self.step == NOTE and card and (suggestion := self.sitting.suggestion(card)):
             getattr(self, f"action_{suggestion.verb}")()

@@ -130,7 +130,7 @@ class CommandLine(VerticalGroup):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         if self.is_command:
-            self._run(self._completions.value or event.value)
+            self._run(self._completions.value or self.input.value)
         else:
             self.post_message(self.Searched(event.value, submitted=True))
 

@@ -18,6 +18,7 @@ from memdeck_tui.widgets.page import Page, PageText
 from memdeck_tui.widgets.row_list import Item, RowList, fixed
 
 _MOST_LINKS = 200
+_SHOWN_ABOVE = {"title", "date", "tags", "context"}
 
 
 class _Reading(NamedTuple):
@@ -94,7 +95,8 @@ class Preview(Vertical):
         if note.problem:
             about = lines(about, plain(f"This note {note.problem}.", "$warning"))
         finder = Finder(parse_query(query, typing=True).terms)
-        body = composed(note.body if note.body.strip() else f"```\n{note.text}\n```" if note.text else "")
+        has_only_properties = not note.body.strip() and note.header.values.keys() - _SHOWN_ABOVE
+        body = composed(f"```\n{note.text}\n```" if has_only_properties else note.body)
         body_line = line - note.text.count("\n", 0, note.header.body_start)
         page = PageText(
             f"{path}\n{query}",

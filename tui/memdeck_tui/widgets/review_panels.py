@@ -54,20 +54,18 @@ def _elided(path: str, room: int) -> str:
     return next((form for form in (path, *shorter) if len(form) <= room), first)
 
 
-def week_text(overview: Overview, key_of: KeyOf) -> Content:
+def week_text(overview: Overview, in_inbox: int, key_of: KeyOf) -> Content:
+    first = _offer(key_of, "go-on", f"the inbox first ({in_inbox:,})" if in_inbox else "one at a time")
     if not overview.queue:
-        return plain(
-            f"{overview.health.schedule} Notes join the queue when they are added, changed or stale."
-        )
+        joining = "Notes join the queue when they are added, changed or stale."
+        return lines(plain(overview.health.schedule), first if in_inbox else plain(joining, MUTED))
     statuses = Counter(waiting.status for waiting in overview.queue)
     kinds = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
     so_far = Counter(decision.verb for decision in overview.log.unfinished)
     return lines(
         plain(f"{count(len(overview.queue), 'note')} to review", "bold") + plain(f" ({kinds})", MUTED),
         plain(f"Resuming: {tally(so_far)} so far." if so_far else overview.health.schedule),
-        dotted(
-            _offer(key_of, "go-on", "one at a time"), _offer(key_of, "list", "the whole list, to act on many")
-        ),
+        dotted(first, _offer(key_of, "list", "the whole list, to act on many")),
     )
 
 
@@ -124,6 +122,8 @@ class Advice(VerticalScroll, can_focus=False):
         rows = []
         for verb in DECISIONS:
             place = _WAYS.get(verb) or vault.label(destination(vault, overview.log, verb, entry).parent)
+            if len(place) > room and verb is Verb.DISCARD:
+                place = "".join(place.partition(vault.layout.discarded)[:2])
             place = _elided(place, room)
             offer = _offer(key_of, verb.value, f"{verb.capitalize():8}").stylize(VERB_STYLES[verb], 2)
             rows.append(offer + plain(place, MUTED))

@@ -47,6 +47,8 @@ class StatusBar(Widget):
                 figures.append(plain("review due", "bold $warning"))
             elif health.waiting:
                 figures.append(plain(f"{health.waiting:,} to review", MUTED))
+            if proposed := shelves.in_inbox():
+                figures.append(plain(f"{proposed:,} in inbox", "$accent"))
             figures += [
                 plain(f"{n:,} {what}", "$secondary") for what, n in shelves.unsynced._asdict().items() if n
             ]

@@ -1,0 +1,49 @@
+"""Keys that arrive in a burst, as over a slow link, each wait for the one before to take effect.
+
+Textual would hand them all to whatever has the focus now, so the title typed after `n` would run as commands.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.widgets import Input, TextArea
+
+_QUIET_ROUNDS = 4
+_LONGEST_WAIT_SECONDS = 2
+
+
+class KeyQueue:
+    def __init__(self, app: App[Any], deliver: Callable[[events.Key], Awaitable[None]]) -> None:
+        self._app, self._deliver = app, deliver
+        self._keys: deque[events.Key] = deque()
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    def add(self, key: events.Key) -> None:
+        self._keys.append(key)
+        if not self.is_busy:
+            self._task = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
+        while self._keys and self._app.is_running and self._app.screen_stack:
+            key = self._keys.popleft()
+            is_text = key.is_printable and isinstance(self._app.focused, Input | TextArea)
+            self._app.call_later(self._deliver, key)
+            if not (is_text and self._keys and self._keys[0].is_printable):
+                await self._settled()
+
+    async def _settled(self) -> None:
+        deadline, quiet = time.monotonic() + _LONGEST_WAIT_SECONDS, 0
+        while quiet < _QUIET_ROUNDS and time.monotonic() < deadline and self._app.screen_stack:
+            await asyncio.sleep(0)
+            screen = self._app.screen
+            nodes = (self._app, *self._app.screen_stack, *screen.walk_children())
+            quiet = quiet + 1 if screen.is_mounted and not any(n.message_queue_size for n in nodes) else 0

@@ -1,0 +1,211 @@
+"""The inbox: what capture and agents propose, each with its quotes and the cards that are like it."""
+
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Footer, Static
+
+from memdeck.cards import inbox
+from memdeck.cards.inbox import BOXES, Item
+from memdeck.cards.library import Card
+from memdeck.cards.similar import similar_cards
+from memdeck.changes.apply import Outcome
+from memdeck.changes.undo import undo
+from memdeck.errors import MemdeckError
+from memdeck.notes.card import TYPES
+from memdeck.review import assistant
+from memdeck_tui.commands import INBOX, bindings_for
+from memdeck_tui.memory import Memory
+from memdeck_tui.picker import context_choices
+from memdeck_tui.screens.base import CommandScreen
+from memdeck_tui.screens.chooser import choose
+from memdeck_tui.screens.form import Field, Retry, Values, ask
+from memdeck_tui.text import MUTED, dotted, lines, plain
+from memdeck_tui.widgets.filter_list import Choice
+from memdeck_tui.widgets.row_list import RowList, fixed
+from memdeck_tui.widgets.status_bar import StatusBar
+
+_EMPTY = "The inbox is empty.\n\n`memdeck capture` and your agents fill it.\n\nEnter goes on."
+_MOST_SHOWN_CHARACTERS = 4000
+
+
+class InboxScreen(CommandScreen):
+    SCREEN = INBOX
+    BINDINGS = bindings_for(INBOX)
+
+    def __init__(self, memory: Memory, context: str | None = None) -> None:
+        super().__init__(memory)
+        self._scope = context
+        self._rows, self._details, self._last = RowList("candidates", "panel"), Static(), Static(id="last")
+        self._items: dict[Path, Item] = {}
+        self._deciding: set[Path] = set()
+        self._changes: dict[Path, dict[str, str]] = {}
+        """A context or a type chosen for a candidate, which accepting it applies."""
+
+    def compose(self) -> ComposeResult:
+        yield StatusBar(self.memory, "inbox")
+        with Horizontal():
+            yield self._rows
+            with VerticalScroll(id="candidate", classes="panel"):
+                yield self._details
+        yield self._last
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._rows.border_title = "Proposed"
+        self.memory.reread.subscribe(self, lambda _: self._take())
+        self._take()
+
+    def _take(self) -> None:
+        if shelves := self.memory.shelves:
+            self._items = {item.path: item for item in shelves.inbox if self._scope in (None, item.context)}
+            if not self.memory.lane("write", latest_only=False).is_busy:
+                self._deciding.clear()
+        self._list()
+
+    def _list(self) -> None:
+        rows = []
+        for box in BOXES:
+            boxed = [
+                item for item in self._items.values() if item.box == box and item.path not in self._deciding
+            ]
+            rows += [fixed(None, plain(box, "bold $primary"))] if boxed else []
+            rows += [
+                fixed(i.path, plain("! " if i.rival else "  ", "$error") + plain(i.title)) for i in boxed
+            ]
+        self._rows.show(rows, _EMPTY, keep_place=True)
+
+    @property
+    def item(self) -> Item | None:
+        return self._items.get(self._rows.value)
+
+    @on(RowList.Highlighted)
+    def _show(self) -> None:
+        item, vault = self.item, self.memory.vault
+        self.query_one("#candidate").border_title = plain(item.title if item else "")
+        self.refresh_bindings()
+        self.memory.lane("candidate").submit(
+            lambda: (
+                _details(item, self._changes.get(item.path, {}), similar_cards(vault, item)) if item else ""
+            ),
+            self._details.update,
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "keep_both":
+            return bool(self.item and self.item.rival)
+        return self.item is not None or action not in (
+            "accept",
+            "reword",
+            "set_context",
+            "set_type",
+            "reject",
+        )
+
+    def _decide(self, item: Item, verb: str, retry: Retry | None = None, **wording: str) -> None:
+        def done(outcome: Outcome) -> None:
+            self._last.update(plain(f"✓ {outcome.plan.report[0]}", "$success"))
+
+        def failed(error: MemdeckError) -> None:
+            self._deciding.discard(item.path)
+            self._list()
+            (retry or self.memory.complain)(error)
+
+        chosen = self._changes.pop(item.path, {}) | wording
+        self._deciding.add(item.path)
+        self._list()
+        self.memory.write(
+            lambda vault: (
+                inbox.reject(vault, [item.path])
+                if verb == "reject"
+                else inbox.accept(vault, [item.path], keep_both=verb == "keep both", **chosen)
+            ),
+            done,
+            failed,
+        )
+
+    def action_accept(self) -> None:
+        if item := self.item:
+            self._decide(item, "accept")
+
+    def action_keep_both(self) -> None:
+        if item := self.item:
+            self._decide(item, "keep both")
+
+    def action_reject(self) -> None:
+        if item := self.item:
+            self._decide(item, "reject")
+
+    def action_reword(self) -> None:
+        if not (item := self.item):
+            return
+
+        def submit(values: Values, retry: Retry) -> None:
+            self._decide(item, "accept", retry, title=values["title"], text=values["text"])
+
+        def word(text: str) -> str:
+            return assistant.word_card(text, [quote.text for quote in item.quotes])
+
+        text = Field("text", "", item.text, is_long=True, assist=word if assistant.is_available() else None)
+        ask(self.app, "Edit, and accept", [Field("title", "Title", item.title), text], submit)
+
+    def action_set_context(self) -> None:
+        self._choose("context", context_choices(self.memory.vault, None))
+
+    def action_set_type(self) -> None:
+        self._choose("type", [Choice(name, name) for name in TYPES if name != "conflict"])
+
+    def _choose(self, key: str, choices: list[Choice]) -> None:
+        item = self.item
+
+        def chosen(value: str) -> None:
+            if item:
+                self._changes.setdefault(item.path, {})[key] = value
+                self._show()
+
+        choose(self.app, f"Its {key}", choices, chosen)
+
+    def action_undo(self) -> None:
+        def done(outcome: Outcome) -> None:
+            self._last.update(plain(f"↶ {outcome.plan.report[0]}", "$warning"))
+
+        if self._changes.pop(self._rows.value, None):
+            self._show()
+        else:
+            self.memory.write(lambda vault: undo(vault, self.memory.caller), done)
+
+    def key_enter(self) -> None:
+        if self.item is None:
+            self.dismiss()
+
+
+def _details(item: Item, changes: dict[str, str], similar: list[Card]) -> Content:
+    def changed(key: str, value: str) -> Content:
+        return plain(changes[key], "bold $accent") if key in changes else plain(value, "$primary")
+
+    shown = [
+        dotted(changed("type", item.card_type), changed("context", item.context), plain(item.origin, MUTED))
+    ]
+    shown += [plain(f"This file {item.problem}.", "$warning")] if item.problem else []
+    shown.append(plain(f"\n{item.text[:_MOST_SHOWN_CHARACTERS]}", "bold"))
+    for quote in item.quotes:
+        shown += [
+            plain(f"\n“{quote.text}”", "$secondary"),
+            dotted(plain(quote.date or "", MUTED), plain(quote.source, MUTED)),
+        ]
+    if rival := item.rival:
+        shown += [plain("\nIt conflicts with this card, which accepting closes", "bold $error"), _card(rival)]
+        shown += [plain(f"“{quote.text}” {quote.source}", "$secondary") for quote in rival.quotes]
+    others = [card for card in similar if not rival or card.path != rival.path]
+    shown.append(plain("\nSimilar cards" if others else "" if rival else "\nNo card is like it.", MUTED))
+    return lines(*shown, *map(_card, others))
+
+
+def _card(card: Card) -> Content:
+    about = dotted(
+        plain(card.context, MUTED), plain(card.origin, MUTED), plain("closed" * bool(card.closed), "$warning")
+    )
+    return lines(plain(f"• {card.title}  ") + about, plain(f"  {' '.join(card.text.split())[:300]}", MUTED))
