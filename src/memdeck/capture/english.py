@@ -27,6 +27,16 @@ _PRODUCE = words(
     paragraphs sentences units migrations branches reports secrets changes releases meetings deploys errors
     dependencies imports timestamps citations sources links lists plans workouts reviews"""
 )
+_GAP = r"[^,.;]{1,50}"
+_PLURAL = r"(?!(?:this|it|that|there|what|thanks|sorry|yes|does|was|has|looks|seems|sounds)\b)\w{2,}[^su\W]s"
+_GENERIC = rf"(?:(?:all|new|any|our|my) )?(?:(?!(?:the|an?|these|those|some|two|both) )[\w-]+ )?{_PLURAL}"
+_NO_CUSTOM = words(
+    r"""are were have had need want can could should would will might may got get see saw know think did just
+    seem also still found lost ran made went took \w*[^e]ed"""
+)
+_LAID_OUT = words(
+    "go live belong stay get use start end take come require follow carry ship need should must always only"
+)
 _SOMEONE = words(
     """he she they docs? documentation readme article author guide book error linter someone people tutorial
     post manual colleague coworker friend boss teacher"""
@@ -42,6 +52,10 @@ _OUTRIGHT_RULES = rf"""
     make (?:it|that|this) (?:a|the|your) (?:rule|habit|default)|standing (?:instruction|order|request)
     {_ASKING}(?:remember|keep in mind|bear in mind)(?: this)?(?::|,| that(?!.*\?)| i| we| my| our)
     how many times (?:do|have|must) i|i(?:'ve| have)? (?:already )?told you|i keep telling you
+"""
+_REPROACHES = r"""
+    why (?:do|did|are|would) you (?:keep|always|still|[^?]{1,60} again)|(?:we've|we have) been over this
+    (?:second|third|fourth|fifth|\d+th) time (?:now |today )?(?:you|i(?:'ve| have|'m| am))
 """
 _RULES = rf"""
     {_ASKING}(?:always|never)(?:,? ever,?)? (?!{_STATE}\b)\w+
@@ -70,6 +84,23 @@ _WEAK_RULES = rf"""
     {_ASKING}{_DO} (?:all |your |my )?(?:\w+ )?{_PRODUCE} (?:in|as|with|under|without)
     {_ASKING}{_DO} .* (?:in|to|for) (?:every|all)|~one \w+ per
     ~(?:never|max|at most|no more than) \w+
+    ~{_GENERIC} (?:(?:in|for|to|on|from|over|under) (?:[\w/.-]+ ){{1,3}})?{_LAID_OUT}(?! \w+ing| an? \d)
+    ~{_GENERIC} (?:are|is) (?:always|never|only|to be|written|named|kept|stored|done|[\w-]+-only)
+    ~we (?!{_NO_CUSTOM}\b)[a-z]+ \w+|(?:nobody|no one|only \w+) (?:ever )?(?:should|may|can|\w+(?:es|its|ys))
+    {_ASKING}(?:{_DO}|do) {_GENERIC} (?:in|as|with|under|without|by|before)(?! the)
+    {_ASKING}(?:use|prefer|write|say|pick|choose) {_GAP}(?:,? (?:not|never)| instead of| rather than| over)
+    {_ASKING}{_DO} .{{1,80}} (?:when(?:ever)? (?:you|i|\w+ing)|unless|only (?:if|when|after)|no matter)
+    {_ASKING}be (?:\w+ )?(?:blunt|direct|brief|concise|honest|terse|frank|strict|critical)
+    ~(?:for|in|on|with) {_GENERIC},? (?:always |only )?(?:{_DO}|i|we|no)
+    ~anything {_GAP} (?:{_LAID_OUT}s?|goes)
+    in (?:this|our) (?:repo|project|codebase|team|house|company|family)
+    around here|across the board|in general
+    (?:not|never) (?:allowed|permitted|acceptable|negotiable)|(?:is|are) (?:required|sacred|read-only|frozen)
+    (?:hard|upper|strict) (?:limit|cap|ceiling)|source of truth|(?:is|as) (?:the|our|my) (?:default|standard)
+    ~no (?!idea|worries|problem|luck|need|rush|change|thanks|errors?|output|way)\w+(?:s|ing)(?:,| in| on| for)
+    (?:got|been|get) (?:burned|burnt|bitten)|(?:you|we) (?:should|may) (?:only|not)|shouldn'?t ever|hands off
+    ~(?:if|when|whenever|once) (?:an?|any\w*|something|there'?s|i|we) [^,]{{1,80}},? {_DO}
+    ~an? {_GAP} (?:only|never|always|isn'?t \w+ until)|counts? as (?:done|finished|ready)
 """
 _DECISIONS = rf"""
     {_WE} (?:\w+ )?(?:decided|agreed|settled on|opted|chose|chosen|picked|ruled out|standardi[sz]\w+|voted)
@@ -77,7 +108,7 @@ _DECISIONS = rf"""
     (?:decision|verdict)(?: made| is|'s made|:| -| —)|final (?:call|answer|decision|choice)
     (?:it|that)(?:'s| is|s) (?:decided|settled|final|official)|made up my mind|made (?:the|a|my) call
     ~(?:settled|decided|final|approved|agreed)(?::| -| —)|signed off|green-?lit|lock(?:ed|ing)? (?:\w+ )?in
-    (?:{_WE}|let'?s)(?: just| going to| gonna)? (?:go(?:ing)?|went|stick(?:ing)?|stay(?:ing)?) with
+    (?:{_WE}|let'?s|~gonna)(?: just| going to| gonna)? (?:go(?:ing)?|went|stick(?:ing)?|stay(?:ing)?) with
     {_WE_ARE} {_CHANGING}(?:e|ed|ing)?|{_I_AM} (?:switching|dropping|ditching|staying|quitting|giving up)
     in the end,? (?:we|i)|ended up (?:choos|go|pick)ing|{_WE} landed on|pull\w* the plug|off the table
     \w+ (?:it is|won|is out|are out|is the winner|stays)(?=[.,!;]|$)|(?:going to|will) be (?:called|named)
@@ -87,6 +118,15 @@ _WEAK_DECISIONS = rf"""
     we(?:'ll| will|'re going to| are going to) (?!see|need|have|talk|get|come|look|discuss|find|know)\w+
     let'?s (?:use|keep|drop|switch|stay|stick|standardi[sz]e|settle)|the plan is|\w+ wins|for good
     (?:thought|talked) (?:it|about it) (?:over|through)|slept on it|{_I_AM} (?:taking|going for)
+    ~(?:ok |so )?(?:go with|switching to|moving to|dropping|keeping|staying (?:on|in|with)|chose|picked)
+    (?:signed|accepted|booked) (?:the|a|an|their) (?:contract|lease|offer|deal)
+    (?:we|i) (?:chose|committed to)
+    {_WE_ARE} (?:\w+ing|going to) .{{1,60}}(?:instead|from|starting|after all)|~(?:from|starting|as of) next
+    (?:end of|no more|not up for) (?:discussion|debate)|(?:case|question|matter) closed|not revisiting
+    (?:is|are|was|got) (?:approved|cancell?ed|scrapped|shelved|confirmed|postponed|a go|staying|happening)
+    after (?:\w+ ){{0,3}}(?:comparing|trying|weighing|thought|debate|discussion|back and forth)|that settles
+    {_I_AM} (?:going to|gonna) (?:keep|stay|stick|sell|quit|switch|drop|use)|\w+ (?:stays|remains) \w+
+    done (?:debating|deciding|discussing|arguing)|in favou?r of|on balance
 """
 _PREFERENCES = rf"""
     (?:{_I}|we|i'd|i would)(?: much| really)? prefer|my preference|i(?:'d| would)(?: much| always)? rather
@@ -109,11 +149,20 @@ _WEAK_PREFERENCES = rf"""
     i find .{{1,50}} (?:easier|harder|clearer|hard|annoying|distracting|more \w+)|~personally
     i {_DONT} (?:want|need|care for) (?:any |you to |the )?\w+(?:s|ing)|{_I_AM} (?:happier|not into)
     (?:useless|noise|confusing|unreadable|important|matters?) (?:to|for) me
+    (?:worth|better|best|easier|nicer|clearer|enough|nothing|too \w+) (?:[\w-]+ ){{0,4}}(?:to|for) me
+    my (?:go-to|default|usual|preferred|style|taste|ideal|choice|pick)
+    (?:makes?|gives?) me (?:\w+ous|a headache)
+    (?:puts?|throws?|turns?) me (?:off|to sleep)|(?:bores?|loses?|tires?|stress(?:es)?|helps|bothers?) me
+    gets? on my nerves|grates?|my eyes glaze|(?:sick|tired|fond|a fan) of|partial to|keen on|a sucker for
+    {_I} (?:avoid|favou?r|skim|stick to|lean towards?|care (?:more )?about|struggle with|do (?:better|best))
+    i (?:only|mostly|rarely) (?!{_STATE}\b)\w+|i (?:can'?t|cannot|won'?t) (?:eat|drink|bear|digest|abide)
+    {_I_AM} (?:\w+ )?(?:happiest|comfortable|productive|sharpest|picky|averse)|i {_DONT} (?:do|enjoy|trust)
+    ~(?:love|hate|loathe) (?!it|th|to)\w+|{_GENERIC} (?:beats?|>) \w+|given (?:the|a) choice|spare me
 """
 _CORRECTIONS = rf"""
     {_ASKING}(?:stop|quit) (?!\w*thing)\w+ing|you (?:keep \w+ing|always \w+)|for the (?:last|\w+th|third) time
     ^(?:no|nope|nah|wrong|actually|again|correction|not quite|incorrect)\b.*(?:\b(?:we|our|my|{_I_AM})|, not)
-    ^(?:no|nope|wrong|actually|again),? i (?:don'?t|use|live|work|have|only)|^wrong \w+[,.:;] .+
+    ^(?:no|nope|wrong|actually|again),? i (?:don'?t|use|live|work|have|only)|^wrong \w+(?: again)?[,.:;] .+
     (?:got|have) (?:it|that|them|this) (?:backwards?|wrong|mixed up|the wrong way)|other way a?round
     you(?:'re| are)? (?:mix|confus)\w+|{_I_AM} not (?:an?|in|on) [^,]{{1,30}}, i(?:'m|'ve)?|~correction:
     for the record|fyi,? (?:we|i|our|my)|(?:that'?s|is) (?:outdated|out of date|no longer true)
@@ -125,20 +174,30 @@ _WEAK_CORRECTIONS = rf"""
     (?:{_I_AM}|we're|we are|our|my) [^,]{{1,50}}(?:rather than|, not)|(?:we|i) {_DONT} (?:have|own) an?
     (?:hasn't|haven't) (?:been|used|had)\b.* (?:years|months|since)|(?:isn't|aren't|don't) .* anymore
     (?:was|were|got|been) (?:renamed|retired|replaced|decommissioned)
+    (?:old|former|previous) (?:name|address|one|way)|(?:is|are) (?:deprecated|obsolete|long gone)|ages ago
+    you(?:'ve| have)? (?:\w+ )?(?:assum\w+|called|misspel\w+|misread|mistook)
+    there(?:'s| is) no \w+, (?:it|we)
+    (?:my|our) {_GAP} (?:is|are) .{{1,50}}(?:btw|by the way|actually|though)|(?:is|are|it'?s) actually
+    ~not [^,]{{1,30}}, (?:it'?s|we|i'?m|they)
+    (?:we|i) (?:left|quit|stopped|moved|switched) .{{1,50}} (?:ago|last)
+    ^(?:no|nope|nah|wrong)[,.] {_GAP} (?:is|are|means|lives|runs)|(?:doesn'?t|don'?t) .{{1,40}} any ?more
+    you [^.]{{1,60}} again|~again,|(?:like|as) i (?:said|told you)|\w+ means {_GAP}, not
 """
 _CANCELLING = rf"""
     for now|for today|this time|this once|for the moment|for (?:just )?this (?:one|task|run|pr|message|draft)
     just (?:for|here)|right now|temporar\w+|yet|never ?mind|undecided|not sure|no idea|wonder\w*|maybe|perhaps
+    some ?day|idk|torn between|(?:prefer|rather) .{{1,60}} first, then
     (?:haven'?t|not|never) (?:\w+ )?(?:decided|agreed|settled)|what if|suppose|imagine|hypothetically|pretend
     {_SOMEONE} (?:\w+ )?(?:says?|said|claims?|thinks?|recommends?|suggests?|insists?)|according to
-    (?<!'m )used to|^(?:translate|proofread|rephrase|grep|search|find)
+    (?<!'m )used to(?!.*\bnow\b)|^(?:translate|proofread|rephrase|grep|search|find)
     (?:write|draft) (?:me )?an? [\w ]{{1,30}} (?:about|where|titled|called)
     ^(?:why|what(?! i )|how|which|who|should (?:i|we)|do (?:you|we|i)|did|does|is (?:it|there)|are (?:you|we))
 """
 _POINTING = r"""
-    this(?! (?:repo|project|codebase|team|house))|these|here|today|tonight|tomorrow|yesterday|now|line \d+
+    this(?! (?:repo|project|codebase|team|house|company|family|blog|book|year))|these|line \d+
+    ^here|^now|(?:for|by) now|today|tonight|tomorrow
     (?:that|the (?:first|second|third|last|other)) (?:one|file|line|part|paragraph|version|option)|the rest
-    anything(?: else)?|just (?:tell|show|explain|give|list)|i meant
+    anything else|anything\W*$|just (?:tell|show|explain|give|list)|i meant
 """
 _LEAD_INS = r"""
     ^(?:remember (?:this|that)|decided|settled|decision made|final decision|new rule)[.!]*$
@@ -149,6 +208,7 @@ _LEAD_INS = r"""
 ENGLISH = Language(
     [
         cue("rule", Force.OUTRIGHT, _OUTRIGHT_RULES),
+        cue("correction", Force.OUTRIGHT, _REPROACHES),
         cue("decision", Force.STRONG, _DECISIONS),
         cue("rule", Force.STRONG, _RULES),
         cue("preference", Force.STRONG, _PREFERENCES),
