@@ -136,3 +136,12 @@ def test_each_type_has_a_template_that_the_person_can_replace(plain_home):
 def test_a_proposal_is_not_taken_for_a_card(plain_home):
     path = plain_home.apply(propose, [Candidate("No emoji", "")]).plan.result
     assert "is not a card" in memdeck("card", "supersede", path, "--body", "x", status=1).stderr
+
+
+def test_a_candidate_is_not_for_the_reviews_commands(home):
+    memdeck("card", "add", "Ship on weekdays", "-c", "blog", env={"CLAUDECODE": "1"})
+    (item,) = memdeck_json("inbox")["items"]
+    before = home.files()
+    for verb in ("promote", "archive", "discard"):
+        assert "inbox accept" in memdeck(verb, item["path"], status=1).stderr
+    assert home.files() == before

@@ -267,14 +267,14 @@ async def test_the_picker_narrows_and_returns_a_context(home):
 
 def test_the_editor_gets_a_real_terminal_and_the_app_comes_back(notes, tmp_path):
     editor = tmp_path / "my editor"
-    editor.write_text('#!/bin/sh\ntest -t 0 && test "$1" = --wait && echo "Added in the editor." >> "$2"\n')
+    editor.write_text('#!/bin/sh\ntest -t 0 && test "$1" = --wait && echo "Zebrafish." >> "$2"\n')
     editor.chmod(0o755)
     env = os.environ | {"VISUAL": f"'{editor}' --wait", "EDITOR": "false", "TERM": "xterm-256color"}
     with Terminal([*MEMDECK, "-c", "coaching"], env=env) as terminal:
         terminal.wait_for("boundaries")
         terminal.send("/edit\r")
-        terminal.wait_for("Added in the editor.")
-    assert notes.read(SESSION).endswith("Added in the editor.\n")
+        terminal.wait_for("Zebrafish.")
+    assert notes.read(SESSION).endswith("Zebrafish.\n")
 
 
 async def test_the_state_is_saved_but_never_over_an_agents_newer_one(notes):

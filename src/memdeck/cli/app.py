@@ -51,4 +51,4 @@ def app(run: Invocation) -> None:
     if click.get_current_context().invoked_subcommand is None:
         from memdeck.cli.launch import open_app
 
-        open_app(run)
+        open_app(run.config, run.context)

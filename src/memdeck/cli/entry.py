@@ -1,4 +1,4 @@
-"""The entry point. `hook` and a plain `w`, `brief` or `search` are answered here, without importing click."""
+"""The entry point. `hook` and a plain `memdeck`, `w`, `brief` or `search` need no click."""
 
 import gc
 import io
@@ -99,6 +99,11 @@ def _took_short_path(arguments: list[str]) -> bool:
             from memdeck.cli.searching import print_search
 
             print_search(_vault(config), words[1:], context, int(values.get("-n", 0)), as_json=as_json)
+        case [] if values.keys() <= {"-c"}:
+            from memdeck.cli.launch import open_app
+
+            gc.enable()
+            open_app(config, context)
         case _:
             gc.enable()
             return False

@@ -4,24 +4,26 @@ import gc
 import os
 import sys
 
-from memdeck.cli.invocation import Invocation
 from memdeck.cli.output import is_interactive
 from memdeck.errors import MemdeckError
-from memdeck.vault.config import NoVaultError
+from memdeck.vault.active import active_context
+from memdeck.vault.caller import Caller
+from memdeck.vault.config import NoVaultError, load_vault
 from memdeck.vault.context import Context
+from memdeck.vault.privacy import view_for
 from memdeck.vault.vault import Vault
 
 
-def open_app(run: Invocation, vault: Vault | None = None, *, review: bool = False) -> None:
+def open_app(config: str | None, named: str | None = None, *, review: bool = False) -> None:
     if not is_interactive():
         raise MemdeckError("The app needs a terminal.", "`memdeck --help` lists the commands, which do not.")
-    context = None
-    if vault is None:
-        try:
-            vault, context = run.vault, run.active
-        except NoVaultError:
-            if review:
-                raise
+    caller, vault, context = Caller.of_this_shell(), None, None
+    try:
+        vault = load_vault(config)
+        context = active_context(view_for(vault, caller), caller, named)
+    except NoVaultError:
+        if review:
+            raise
 
     # The collector's passes over a large vault would be felt as pauses, at the start and between keys.
     gc.set_threshold(100_000, 50, 100)
@@ -32,7 +34,8 @@ def open_app(run: Invocation, vault: Vault | None = None, *, review: bool = Fals
 
     from memdeck_tui.app import MemdeckApp
 
-    app = MemdeckApp(vault, context, review=(run.named_context or "") if review else None)
+    scope = context.name if named and context else ""
+    app = MemdeckApp(vault, context, review=scope if review else None)
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

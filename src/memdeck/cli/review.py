@@ -22,7 +22,7 @@ def review(run: Invocation, only_list: bool, finishes: bool) -> None:
     if is_interactive() and not (only_list or run.as_json or run.dry_run):
         from memdeck.cli.launch import open_app
 
-        open_app(run, review=True)
+        open_app(run.config, run.context, review=True)
         return
     overview = Overview.load(run.vault, run.named_context)
     notes = [overview.adviser.as_json(waiting) for waiting in overview.queue]

@@ -35,7 +35,7 @@ def demo(run: Invocation, folder: str | None, no_tui: bool) -> None:
         say_json({"config": str(vault.config), "root": str(vault.root)})
         return
     if is_interactive() and not no_tui:
-        open_app(run, vault)
+        open_app(str(vault.config))
     say(f"The sample vault is in {vault.root}. To try commands on it:")
     say(f"  export MEMDECK_CONFIG={shlex.quote(str(vault.config))}")
 

@@ -210,6 +210,8 @@ def notes_for(verb: Verb, catalog: Catalog, paths: Sequence[Path]) -> list[Entry
 def _refusal(verb: Verb, entry: Entry, vault: Vault) -> tuple[str, str] | None:
     if entry.tier is not Tier.INBOX and not vault.place(entry.path).searched:
         return "is one of the vault's own files", "Name a note."
+    if entry.tier is Tier.INBOX and read_note(entry.path).header.text("candidate"):
+        return "is a candidate in the inbox", "`memdeck inbox accept` or `inbox reject` decides on it."
     if vault.layout.map and Path(entry.path) == vault.root / vault.layout.map:
         return "is the vault's map", "Name a note."
     if verb is Verb.PROMOTE and entry.tier is Tier.PROJECT and vault.layout.has_cards:

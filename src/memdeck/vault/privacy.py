@@ -124,7 +124,11 @@ class View(Vault):
                 f"{typed} is in the inbox, which only the person sees and decides on.",
                 "Ask them to run `memdeck review` or `memdeck inbox` in a terminal of their own.",
             )
-        if self.hides(path) or (path == self.config and self.hides_anything):
+        # Sync may have left a conflict copy beside it.
+        is_config = path.parent == self.config.parent and path.match(
+            f"{self.config.stem}*{self.config.suffix}"
+        )
+        if self.hides(path) or (is_config and self.hides_anything):
             raise self._refusal(str(typed), "`/w` with its context's name")
         return path
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
@@ -177,8 +177,9 @@ class InboxScreen(CommandScreen):
         else:
             self.memory.write(lambda vault: undo(vault, self.memory.caller), done)
 
-    def key_enter(self) -> None:
+    def key_enter(self, event: events.Key) -> None:
         if self.item is None:
+            event.stop()
             self.dismiss()
 
 

@@ -111,6 +111,7 @@ def _hit_row(hit: "Hit", width: int) -> Row:
         )
         snippet = plain("…", MUTED) + snippet[start:]
     tier = plain(hit.tier.label.removesuffix("-term"), TIER_STYLES.get(hit.tier, MUTED))
+    tier = plain("closed", "$error") if hit.closed else tier
     return Row(
         plain(f" {hit.title}", "bold"), tier + plain(f" {age(hit.date):>5}", MUTED), [plain(" ") + snippet]
     )

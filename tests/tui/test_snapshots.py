@@ -1,0 +1,83 @@
+"""How each screen looks. After a change that is meant, `make snapshots` takes new pictures."""
+
+import os
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from textual.widgets import Input, TextArea
+
+from memdeck import clock
+from memdeck.setup.demo import build_demo
+from memdeck.vault.config import load_vault
+from memdeck_tui.app import MemdeckApp
+from memdeck_tui.picker import PickerApp
+from piloting import Person
+
+NOW = datetime(2026, 3, 12, 10)
+REVIEW = ["ctrl+r", "enter", "escape"]
+SCENES = {
+    "main": [],
+    "light": [*"/theme", "enter"],
+    "completion": [*"/w "],
+    "search": [*"границы"],
+    "help": ["f1"],
+    "palette": ["ctrl+p"],
+    "new-note": ["ctrl+n"],
+    "brief": ["escape", "o"],
+    "health": ["escape", "g"],
+    "history": ["escape", "t", "h"],
+    "review-week": ["ctrl+r"],
+    "review-inbox": ["ctrl+r", "enter"],
+    "save-state": ["escape", "s"],
+    "review-note": [*REVIEW, "1"],
+    "review-list": [*REVIEW, "l", "space"],
+    "review-promote": [*REVIEW, "p"],
+    "review-distil": [*REVIEW, "d", "enter"],
+    "review-summary": [*REVIEW, "k", "a", *"ssssssss"],
+}
+sizes = pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
+
+
+@pytest.fixture
+def sample(tmp_path_factory):
+    built, root = tmp_path_factory.getbasetemp() / "sample", Path.home() / "memory"
+    with clock.pinned(NOW):
+        if not built.exists():
+            build_demo(built)
+        shutil.copytree(built, root)
+        for note in root.rglob("*.md"):
+            os.utime(note, (NOW.timestamp(), NOW.timestamp()))
+        yield load_vault(root)
+
+
+def playing(keys):
+    async def play(pilot):
+        person = Person(pilot)
+        if isinstance(pilot.app, MemdeckApp):
+            await person.settle()
+            await person.press(*keys)
+        for field in (*pilot.app.screen.query(Input), *pilot.app.screen.query(TextArea)):
+            field.cursor_blink = False
+        for screen in pilot.app.screen_stack[:-1]:
+            screen.set_focus(None)
+
+    return play
+
+
+@sizes
+@pytest.mark.parametrize("scene", SCENES)
+def test_screen(snap_compare, sample, scene, size):
+    app = MemdeckApp(sample, sample.context("coaching"))
+    assert snap_compare(app, terminal_size=size, run_before=playing(SCENES[scene]))
+
+
+@sizes
+def test_first_run(snap_compare, size):
+    assert snap_compare(MemdeckApp(None), terminal_size=size, run_before=playing([]))
+
+
+@sizes
+def test_picker(snap_compare, sample, size):
+    assert snap_compare(PickerApp(sample, sample.context("blog")), terminal_size=size, run_before=playing([]))
