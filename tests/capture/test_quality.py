@@ -9,7 +9,9 @@ import pytest
 from memdeck.capture.signals import find_signals
 
 
-@pytest.mark.parametrize(("name", "found", "wrongly_found", "missed"), [("tuning", 160, 1, 0)])
+@pytest.mark.parametrize(
+    ("name", "found", "wrongly_found", "missed"), [("tuning", 160, 1, 0), ("held_out", 67, 2, 13)]
+)
 def test_the_documented_figures_hold(name, found, wrongly_found, missed):
     lines = (Path(__file__).parent / "messages" / f"{name}.jsonl").read_bytes().splitlines()
     tally = Counter(
