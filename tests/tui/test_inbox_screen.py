@@ -95,3 +95,14 @@ async def test_the_assistants_answer_is_a_draft_until_it_is_saved(home, assistan
         await person.press("ctrl+s")
     written = [path for path, content in home.files().items() if b"Worded by the assistant." in content]
     assert [path.partition("/")[0] for path in written] == ["Long-Term-Memory"] * 2
+
+
+async def test_the_cursor_returns_to_a_candidate_that_turns_out_to_collide(home):
+    proposed(home, "A: indentation", "Always use tabs for indentation.")
+    proposed(home, "B: indentation", "Always use spaces for indentation.")
+    proposed(home, "C: session length", RULE)
+    async with opened(home.vault) as person:
+        await person.type("/inbox", "enter", "a", "a")
+        assert "Not accepted yet" in person.screen
+        assert "It conflicts with this card" in person.screen
+        assert person.app.screen.item.title == "B: indentation"

@@ -42,6 +42,8 @@ class InboxScreen(CommandScreen):
         self._rows, self._details, self._last = RowList("candidates", "panel"), Static(), Static(id="last")
         self._items: dict[Path, Item] = {}
         self._deciding: set[Path] = set()
+        self._conflict: Path | None = None
+        """A candidate that turned out to collide, which the cursor returns to."""
         self._changes: dict[Path, dict[str, str]] = {}
         """A context or a type chosen for a candidate, which accepting it applies."""
 
@@ -76,7 +78,9 @@ class InboxScreen(CommandScreen):
             rows += [
                 fixed(i.path, plain("! " if i.rival else "  ", "$error") + plain(i.title)) for i in boxed
             ]
-        self._rows.show(rows, _EMPTY, keep_place=True)
+        self._rows.show(rows, _EMPTY, at=self._conflict, keep_place=True)
+        if self.item and self.item.path == self._conflict and self.item.rival:
+            self._conflict = None
 
     @property
     def item(self) -> Item | None:
@@ -107,7 +111,12 @@ class InboxScreen(CommandScreen):
 
     def _decide(self, item: Item, verb: str, retry: Retry | None = None, **wording: str) -> None:
         def done(outcome: Outcome) -> None:
-            self._last.update(plain(f"✓ {outcome.plan.report[0]}", "$success"))
+            result = outcome.plan.result
+            if result and result.is_relative_to(self.memory.vault.inbox):
+                self._conflict = result
+                self._last.update(plain("Not accepted yet: it conflicts with a card.", "$warning"))
+            else:
+                self._last.update(plain(f"✓ {outcome.plan.report[0]}", "$success"))
 
         def failed(error: MemdeckError) -> None:
             self._deciding.discard(item.path)
