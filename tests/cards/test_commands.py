@@ -40,7 +40,7 @@ def test_from_an_agents_proposal_to_a_rule_in_the_brief(home):
     path = memdeck_json("card", "add", "No emoji", "-c", "blog", *said, env=AS_AGENT)["path"]
     assert memdeck_json("inbox", env=AS_AGENT) == {"items": []}
     for command in (["inbox", "accept"], ["show"], ["promote"], ["history"]):
-        assert "only the person" in memdeck(*command, path, env=AS_AGENT, status=1).stderr
+        assert "only the person" in memdeck(*command, path, env=AS_AGENT, status=1).stderr.lower()
     assert hits(home, "emoji", archive=True) == []
     brief = make_brief(home.vault, home.vault.context("blog")).text
     assert "1 candidate for the person" in brief and "emoji" not in brief
@@ -145,3 +145,70 @@ def test_a_candidate_is_not_for_the_reviews_commands(home):
     for verb in ("promote", "archive", "discard"):
         assert "inbox accept" in memdeck(verb, item["path"], status=1).stderr
     assert home.files() == before
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "shown"),
+    [
+        ("Friday deploys", "Never deploy\non Fridays.", "Friday deploys: Never deploy on Fridays."),
+        ("No emoji", "no emoji!", "No emoji"),
+        ("Deploy", "Deploy only on Mondays.", "Deploy only on Mondays."),
+        ("Long", "x" * 300, f"Long: {'x' * 199}…"),
+    ],
+)
+def test_the_brief_says_what_a_rule_says(plain_home, title, text, shown):
+    plain_home.apply(add_card, Candidate(title, text, context="blog"))
+    for _ in ("read", "cached"):
+        assert rules_in(plain_home.vault, "blog") == [f"- {shown} ({RULES}/{title}.md)"]
+
+
+def test_the_brief_masks_a_secret_in_a_rule(plain_home):
+    token = "ghp" + "_" + "a1B2c3D4e5F6" + "g7H8i9J0k1L2" + "m3N4o5P6q7R8"
+    plain_home.write(f"{RULES}/Push.md", f"---\ntype: rule\norigin: stated\n---\nUse {token} here.\n")
+    assert rules_in(plain_home.vault, "blog") == [f"- Push: Use [redacted] here. ({RULES}/Push.md)"]
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_accepting_only_some_fails_and_names_the_rest(plain_home, as_json):
+    for title in ("Tabs", "Spaces"):
+        plain_home.apply(propose, [Candidate(title, f"Use {title} for indentation.", context="blog")])
+    command = ("inbox", "accept", "Inbox/Tabs.md", "Inbox/Spaces.md")
+    assert "would not be accepted: Inbox/Spaces.md" in memdeck(*command, "--dry-run", status=1).stderr
+    left, card = plain_home.root / "Inbox/Spaces.md", plain_home.root / RULES / "Tabs.md"
+    if as_json:
+        told = memdeck_json(*command, status=1)
+        assert told["not_accepted"] == [{"path": str(left), "conflicts_with": str(card)}]
+    else:
+        assert "1 candidate not accepted: Inbox/Spaces.md" in memdeck(*command, status=1).stderr
+    assert left.exists() and card.exists()
+    assert memdeck_json("inbox", "accept", left)["not_accepted"] == []
+
+
+def test_a_candidate_is_named_by_its_title(plain_home):
+    said = [("A/B: test first", "blog"), ("Be brief", "blog"), ("Be brief", "coaching"), ("Nap", "blog")]
+    for title, context in said:
+        plain_home.apply(propose, [Candidate(title, f"{title} in {context}", context=context)])
+    assert memdeck("inbox", "accept", "A/B: test first").stdout.startswith("Accepted into blog")
+    assert memdeck("inbox", "reject", "nap").stdout == "Rejected Inbox/Nap.md\n"
+    assert "Inbox/Be brief-2.md" in memdeck("inbox", "reject", "Be brief", status=1).stderr
+    for verb in ("accept", "reject"):
+        assert memdeck("inbox", verb, "Gone", status=1).stderr.endswith("`memdeck inbox` lists what is.\n")
+
+
+def test_common_words_make_no_card_similar(plain_home):
+    for title in ("We decided to use Postgres", "Tabs are four wide", "Решили использовать Redis"):
+        plain_home.apply(add_card, Candidate(title, "", "decision"))
+    titles = ("Always use tabs for indentation", "We decided to use Hugo", "Решили использовать Vim")
+    plain_home.apply(propose, [Candidate(title, "") for title in titles])
+    similar = {i["title"]: [card["title"] for card in i["similar"]] for i in memdeck_json("inbox")["items"]}
+    assert similar == dict(zip(titles, (["Tabs are four wide"], [], []), strict=True))
+
+
+def test_what_replaced_what_has_a_section_of_its_own(plain_home):
+    first = plain_home.apply(add_card, Candidate("One", "Walk.")).plan.result
+    second = plain_home.apply(supersede, first, title="Two", text="Cycle.").plan.result
+    plain_home.apply(supersede, second, title="Three", text="Swim.")
+    since = f"since {clock.today()}.\n"
+    assert second.read_text().endswith(
+        f"## Exceptions\n\n## History\n\nReplaces [[One]] {since}\nReplaced by [[Three]] {since}"
+    )

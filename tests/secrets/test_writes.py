@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from memdeck.changes.new_note import new_note
 from memdeck.changes.secret_guard import SecretError
 from memdeck.changes.sync import sync
 from memdeck.changes.undo import undo
+from memdeck.notes.false_alarms import false_alarms
 from memdeck.projects.backlog import add_to_backlog
 from memdeck.projects.decisions import record_decision
 from memdeck.projects.saving import save
@@ -173,3 +175,33 @@ def test_an_old_version_with_a_secret_can_be_brought_back(home):
     home.commit()
     memdeck("history", SHORT, "--restore", old)
     assert home.read(SHORT) == TEXT
+
+
+def test_allow_names_the_other_notes_that_the_value_frees(home):
+    home.write(LONG, TEXT)
+    home.write(SHORT, TEXT)
+    home.write("Both.md", f"{TEXT}password: {PASSWORD}\n")
+    for options in (["--dry-run"], []):
+        assert memdeck("allow", LONG, *options).stderr.splitlines() == [
+            "The same value is in Both.md, which holds another as well.",
+            f"The same value is in {SHORT}, so allowing it lets that note into Git too.",
+        ]
+
+
+def test_taking_an_allowance_back_warns_of_what_git_has(home):
+    home.write(LONG, TEXT)
+    [code] = json.loads(memdeck("allow", LONG, "--json").stdout)["fingerprints"]
+    assert memdeck("allow", "--remove", LONG).stderr == ""
+    memdeck("allow", code)
+    home.commit()
+    home.write(LONG, "Taken out.\n")
+    home.commit()
+    assert f"in Git already, in the history of {LONG}." in memdeck("allow", "--remove", code).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--remove"]])
+@pytest.mark.parametrize("given", [TOKEN, PASSWORD, f"/{TOKEN}", "0123456789ab"])
+def test_allow_refuses_what_it_does_not_know_without_repeating_it(home, given, options):
+    done = memdeck("allow", given, *options, status=1)
+    assert done.stderr.startswith("Error: That is n") and given not in done.stdout + done.stderr
+    assert false_alarms() == set()

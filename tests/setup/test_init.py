@@ -79,3 +79,21 @@ def test_the_demo_is_a_whole_vault_with_a_review_due_and_records_nothing():
     assert git(vault.root, "status", "--porcelain") == ""
     assert machine.read_settings() == {}
     assert "is not an empty folder" in memdeck("demo", "it's here", status=1).stderr
+
+
+def test_no_vault_is_made_inside_another():
+    memdeck("init", "first")
+    memdeck("init", "second")
+    Path("link").symlink_to("first/Templates")
+    before, settings = files_under("first"), machine.read_settings()
+    for folder in ("first/new/deep", "first/Templates", "link"):
+        assert "is part of the vault in ~/first." in memdeck("init", folder, status=1).stderr
+    assert (files_under("first"), machine.read_settings()) == (before, settings)
+
+
+def test_a_vault_is_known_by_its_root_and_not_by_a_files_name():
+    Path("contexts.json").write_text("[]")
+    Path("mine.json").write_text(json.dumps({"root": "~/roam", "contexts": {}}))
+    memdeck("init", "--config", "mine.json")
+    assert "the vault in ~/roam." in memdeck("init", "roam/inner", status=1).stderr
+    memdeck("init", "elsewhere")

@@ -24,17 +24,18 @@ def on_a_terminal(*arguments, typed):
 
 
 def planned(output):
-    lines = output.partition("this makes:\n")[2].splitlines()
-    return {line.strip() for line in lines if line.startswith("  ")}
+    lines = output.partition("this makes:\n")[2].replace("\n    ", " ").splitlines()
+    groups = (line.strip().partition(": ") for line in lines if line.startswith("  "))
+    return {folder + name for folder, _, names in groups for name in names.split(", ")}
 
 
 def made(root):
-    """Files, and folders that no file accounts for."""
+    """Files, and folders that nothing inside accounts for."""
     paths = [path for path in root.rglob("*") if ".git" not in path.parent.parts]
     return {
         str(path.relative_to(root)) + "/" * path.is_dir()
         for path in paths
-        if path.is_file() or path.name == ".git" or not any(map(Path.is_file, path.iterdir()))
+        if path.is_file() or path.name == ".git" or not any(path.iterdir())
     }
 
 
@@ -75,3 +76,28 @@ def test_any_answer_gives_names_that_load():
         "blog",
         "c",
     ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "described"),
+    [
+        ("blog: essays on Go, Rust and life", {"blog": "essays on Go, Rust and life"}),
+        ("art, blog: Go, Rust; shop, gym", {"art": "", "blog": "Go, Rust", "shop": "", "gym": ""}),
+        ("blog — Go, Rust, shop: cups,", {"blog": "Go, Rust", "shop": "cups"}),
+    ],
+)
+def test_a_description_keeps_its_commas(answer, described):
+    assert {name: c["description"] for name, c in contexts_from({"work": answer}).items()} == described
+
+
+def test_the_whole_plan_fits_a_small_terminal():
+    asked = on_a_terminal("init", typed="Ann\na coach\ncoaching, blog, garden, shop\n\n").stderr
+    shown = asked[asked.index("Layout:") : asked.index("Go ahead?")].splitlines()
+    assert len(shown) < 24 and max(map(len, shown)) <= 80
+    assert planned(asked) == made(load_vault().root)
+
+
+def test_a_folder_inside_a_vault_is_refused_before_any_question():
+    memdeck("init")
+    done = on_a_terminal("init", "memory/inner", typed="")
+    assert done.returncode == 1 and "?" not in done.stderr

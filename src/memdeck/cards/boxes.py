@@ -1,6 +1,8 @@
 """The inbox's folders: what waits in them, what was turned down, and keeping both out of Git."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from memdeck import clock
@@ -9,9 +11,11 @@ from memdeck.cards.item import Item, item_from
 from memdeck.cards.waiting import REJECTED, waiting_paths
 from memdeck.changes.plan import Plan, Step, Version
 from memdeck.errors import MemdeckError
+from memdeck.notes.names import folded
 from memdeck.notes.note import read_note
 from memdeck.vault.text import read_bytes
 from memdeck.vault.vault import Vault
+from memdeck.wording import one_line
 
 _IGNORE_FILE = ".gitignore"
 _IGNORE_ALL = "*"
@@ -48,6 +52,29 @@ def named_items(vault: Vault, paths: list[Path]) -> list[Item]:
     if not paths:
         raise MemdeckError("No candidate was named.", "`memdeck inbox` lists them.")
     return [waiting[path] for path in dict.fromkeys(paths)]
+
+
+def locate_items(vault: Vault, names: Sequence[str]) -> list[Path]:
+    """Each is a path, or a title as the inbox lists it."""
+    require_person(vault)
+    waiting = items(vault)
+    return [_locate_item(vault, waiting, name) for name in names]
+
+
+def _locate_item(vault: Vault, waiting: list[Item], name: str) -> Path:
+    with suppress(MemdeckError):
+        if (path := vault.locate(name)) in (item.path for item in waiting):
+            return path
+    wanted = folded(one_line(name))
+    found = [item.path for item in waiting if folded(item.title) == wanted] or [
+        item.path for item in waiting if wanted in map(folded, (item.path.stem, item.path.name))
+    ]
+    if not found:
+        raise MemdeckError(f"{name} is not in the inbox.", "`memdeck inbox` lists what is.")
+    if len(found) > 1:
+        paths = ", ".join(map(vault.label, found))
+        raise MemdeckError(f'{len(found)} candidates are called "{name}": {paths}.', "Give the path of one.")
+    return found[0]
 
 
 def ignored_folder(plan: Plan, box: str) -> Path:

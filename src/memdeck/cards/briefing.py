@@ -1,13 +1,15 @@
 """What a brief tells of cards and the inbox. It reads a few folders, and imports nothing heavy."""
 
 import heapq
+import re
 from datetime import date
 from pathlib import Path
 
 from memdeck import clock
 from memdeck.cards.waiting import waiting_paths
-from memdeck.notes.card import ORIGINS, card_marks_at, shelf_for
+from memdeck.notes.card import ORIGINS, card_marks_at, shelf_for, statement_in
 from memdeck.notes.note import read_note
+from memdeck.notes.secrets import redact
 from memdeck.vault import machine
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Tier
@@ -15,10 +17,11 @@ from memdeck.vault.privacy import claim_in
 from memdeck.vault.text import UnreadableError, read_bytes
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Stamp, walk_folders
-from memdeck.wording import count, shorten
+from memdeck.wording import count, one_line, shorten
 
 _RULES_SHOWN = 20
-_LONGEST_TITLE = 160
+_LONGEST_RULE = 200
+_LONGEST_LEAD = 60
 _MOST_ON_A_SHELF = 1000
 _MOST_ELSEWHERE = 100
 _LARGEST_READ = 200_000
@@ -35,25 +38,36 @@ def rules(vault: Vault, context: Context) -> str:
                 age = today - (marks.since or date.min)
                 ranked.append((owner != context.name, ORIGINS.index(marks.origin), age, path))
     shown = heapq.nsmallest(_RULES_SHOWN, ranked)
-    titles = _titles(vault, context, [(path, stamps[path]) for *_, path in shown])
+    wordings = _wordings(vault, context, [(path, stamps[path]) for *_, path in shown])
     lines = [
-        f"- {shorten(title, _LONGEST_TITLE)} ({vault.label(path)})"
-        + (f", {ORIGINS[strength]}" if strength else "")
-        for (_, strength, _, path), title in zip(shown, titles, strict=True)
+        f"- {wording} ({vault.label(path)})" + (f", {ORIGINS[strength]}" if strength else "")
+        for (_, strength, _, path), wording in zip(shown, wordings, strict=True)
     ]
     if len(ranked) > len(lines):
         lines.append(f"(and {len(ranked) - len(lines):,} more, which a search finds)")
     return "\n".join(lines)
 
 
-def _titles(vault: Vault, context: Context, versions: list[tuple[str, Stamp]]) -> list[str]:
+def _wordings(vault: Vault, context: Context, versions: list[tuple[str, Stamp]]) -> list[str]:
     """Cached, as reading one imports a YAML parser."""
-    cache = vault.cache_folder / f"rules-{context.name}"
+    cache = vault.cache_folder / f"rule-wordings-{context.name}"
     known = machine.read_cache(cache) or {}
-    titles = {version: known.get(version) or read_note(version[0]).title for version in versions}
-    if titles != known:
-        machine.write_cache(cache, titles)
-    return list(titles.values())
+    wordings = {version: known.get(version) or _wording(version[0]) for version in versions}
+    if wordings != known:
+        machine.write_cache(cache, wordings)
+    return list(wordings.values())
+
+
+def _wording(path: str) -> str:
+    """A title may only name the subject: "Friday deploys" reads as the opposite of its rule."""
+    note = read_note(path)
+    said = one_line(statement_in(redact(note.body)))
+    title_words, said_words = (re.findall(r"\w+", text.casefold()) for text in (note.title, said))
+    if not said or said_words == title_words:
+        return shorten(note.title, _LONGEST_RULE)
+    repeats_title = said_words[: len(title_words)] == title_words
+    lead = "" if repeats_title else f"{shorten(note.title, _LONGEST_LEAD)}: "
+    return lead + shorten(said, _LONGEST_RULE)
 
 
 def _possible_rules(vault: Vault, context: Context) -> dict[str, Stamp]:

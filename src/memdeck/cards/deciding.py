@@ -1,7 +1,7 @@
 """The person's decisions on what waits in the inbox."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memdeck.cards.boxes import ignored_folder, named_items, remember_rejection, take_out
@@ -29,6 +29,12 @@ HOW_TO_SETTLE = (
 )
 
 
+@dataclass
+class Acceptance(Plan):
+    conflicts: dict[Path, Path] = field(default_factory=dict)
+    """Each candidate that stays in the inbox, and the card that it collides with."""
+
+
 def accept(
     vault: Vault,
     paths: Sequence[Path],
@@ -39,12 +45,12 @@ def accept(
     text: str | None = None,
     reason: str = "",
     keep_both: bool = False,
-) -> Plan:
+) -> Acceptance:
     """Accepting a conflict closes the old card. One that turns out to collide stays, as a conflict."""
     named = named_items(vault, list(map(Path, paths)))
     if len(named) > 1 and (title or text):
         raise MemdeckError("One wording cannot serve several candidates.", "Accept them one by one.")
-    plan, library = Plan(vault, reason=reason.strip() or "worth keeping"), Library(vault)
+    plan, library = Acceptance(vault, reason=reason.strip() or "worth keeping"), Library(vault)
     cards = []
     for item in named:
         if item.problem:
@@ -65,7 +71,7 @@ def accept(
 
 
 def _accept_one(
-    plan: Plan, library: Library, item: Item, candidate: Candidate, *, keep_both: bool
+    plan: Acceptance, library: Library, item: Item, candidate: Candidate, *, keep_both: bool
 ) -> Card | None:
     vault = plan.vault
     shown = item.rival and library.cards.get(item.rival.path)
@@ -132,7 +138,7 @@ def _reworded(item: Item, written: str, candidate: Candidate) -> str:
     return f"{header}\n{candidate.text}\n".lstrip("\n")
 
 
-def _leave_as_conflict(plan: Plan, item: Item, candidate: Candidate, rival: Card) -> None:
+def _leave_as_conflict(plan: Acceptance, item: Item, candidate: Candidate, rival: Card) -> None:
     """The person's edits are kept, for when they settle it."""
     vault, path = plan.vault, item.path
     text = _reworded(item, without_conflict(path, plan.read(path)), candidate)
@@ -142,7 +148,8 @@ def _leave_as_conflict(plan: Plan, item: Item, candidate: Candidate, rival: Card
     if item.box != INBOX:
         path = plan.move(path, ignored_folder(plan, INBOX) / path.name)
     plan.write(path, with_conflict(vault, path, text, candidate, rival))
-    plan.result = path
+    plan.result = plan.result or path
+    plan.conflicts[path] = rival.path
     plan.report.append(
         f"Not accepted yet: {vault.label(path)} conflicts with {vault.label(rival.path)}. {HOW_TO_SETTLE}"
     )

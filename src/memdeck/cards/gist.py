@@ -17,6 +17,15 @@ _FILLERS = frozenset(
 # Of no use to a search, but each can turn a rule round.
 _TELLING = frozenset("before after all some or без до после или только".split())
 _IGNORED = (STOP_WORDS | _FILLERS) - _TELLING
+# Rules and decisions on any subject are worded with these.
+_COMMON = """
+    use used prefer decide decided decision choose chose chosen pick agree agreed want need should shall
+    make made keep kept write wrote written run ran add put get got went take took give set let
+    try like switch stick work start ensure sure rule instead rather now only every each new also
+    использовать используй используйте используем предпочитаю предпочитай решили решил решила решение
+    выбрали выбираем договорились хочу должен должны делай делать делаем сделай пиши пишите писать пишем
+    запускай добавляй держи будем давайте правило вместо теперь отныне каждый лучше
+"""
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 _SAME_SUBJECT = 0.6
 _MOST_REMEMBERED = 50_000
@@ -43,6 +52,12 @@ def subject(text: str) -> frozenset[str]:
     return frozenset(gist(text)) - {_NOT}
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def topic(text: str) -> frozenset[str]:
+    """What it is about: its subject without the common verbs and cue words."""
+    return subject(text) - subject(_COMMON) - subject(" ".join(_TELLING))
+
+
 def overlap(one: str, other: str) -> float:
     """The share of the longer one's subject that is in both, from 0 to 1."""
     ours, theirs = subject(one), subject(other)
@@ -53,6 +68,8 @@ def disagree(one: str, other: str) -> bool:
     """Whether they may: it errs towards asking the person."""
     ours, theirs = subject(one), subject(other)
     if gist(one) == gist(other) or not ours & theirs:
+        return False
+    if topic(one) and topic(other) and not topic(one) & topic(other):
         return False
     forbidding = [_NOT in gist(text) for text in (one, other)]
     differing = ours ^ theirs

@@ -1,6 +1,5 @@
 """The cards that a vault holds, and which of them a candidate repeats or collides with."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from memdeck.cards import quoting
 from memdeck.cards.candidate import Candidate, Quote
 from memdeck.cards.gist import disagree, gist, overlap, subject
-from memdeck.notes.card import card_marks, card_marks_at
+from memdeck.notes.card import card_marks, card_marks_at, statement_in, without_afterword
 from memdeck.notes.note import Note, read_note
 from memdeck.vault import machine
 from memdeck.vault.layout import Tier
@@ -18,8 +17,6 @@ from memdeck.vault.walk import walk
 
 _BINDING = ("rule", "decision")
 _NEVER_COLLIDING = ("observation", "journal", "conflict")
-_HEADING = re.compile(r"(?m)^#{1,6} .*")
-_AFTERWORD = re.compile(rf"(?m)^(?:{quoting.HEADING}[ \t]*$|Replace(?:s|d by) \[)")
 
 
 @dataclass(frozen=True)
@@ -41,14 +38,12 @@ class Card:
     def of(cls, path: Path, note: Note, context: str, *, archived: bool = False) -> "Card | None":
         if not (marks := card_marks(note.text)):
             return None
-        body = _AFTERWORD.split(note.body)[0]
-        text = next(filter(None, map(str.strip, _HEADING.split(body))), note.title)
         receipts = quoting.quotes_listed(note.header, "receipts", ("quote", "date", "session"))
         return cls(
             path,
             note.title,
-            text,
-            body,
+            statement_in(note.body) or note.title,
+            without_afterword(note.body),
             marks.type,
             marks.origin,
             context,

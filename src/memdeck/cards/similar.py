@@ -1,6 +1,6 @@
 """The cards to look at before accepting a candidate."""
 
-from memdeck.cards.gist import subject
+from memdeck.cards.gist import topic
 from memdeck.cards.item import Item
 from memdeck.cards.library import Card, Library
 from memdeck.vault.vault import Vault
@@ -11,11 +11,11 @@ _LEAST_ALIKE = 0.3
 
 def similar_cards(vault: Vault, item: Item, library: Library | None = None) -> list[Card]:
     """The card that it conflicts with first, then open cards before closed ones."""
-    ours = subject(item.title) | subject(item.text)
+    ours = topic(item.title) | topic(item.text)
     rival = item.rival and item.rival.path
 
     def likeness(card: Card) -> float:
-        theirs = subject(card.title) | subject(card.text)
+        theirs = topic(card.title) | topic(card.text)
         common = len(ours & theirs)
         return common / max(min(len(ours), len(theirs)), 3)
 

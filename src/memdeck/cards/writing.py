@@ -27,6 +27,8 @@ from memdeck.vault.vault import Vault
 
 _TEMPLATES = "cards"
 _PLACEHOLDER = re.compile(r"\{\{ *(title|date|text) *\}\}", re.I)
+_HISTORY = "## History"
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
 _EMPTY_HEADER = "---\n---\n"
 
 
@@ -119,9 +121,15 @@ def replace_card(plan: Plan, library: Library, old: Card, new: Card) -> None:
         if card.key != shared_key:
             text = with_key(text, "canonical_key", shared_key)
         link = relinker.link_to(other.path, card.path) if relinker else f"[[{vault.card_id(other.path)}]]"
-        plan.write(card.path, with_lines_added(text, f"\n{words} {link} since {day}.\n"))
+        plan.write(card.path, _with_history(text, f"{words} {link} since {day}."))
         if vault.layout.has_cards:
             check_card(plan, card.path)
     library.record(replace(old, closed=True))
     library.record(replace(new, key=shared_key))
     plan.report.append(f"Closed on {day}: {vault.label(old.path)}")
+
+
+def _with_history(text: str, line: str) -> str:
+    """Under a heading of its own, or it would read as part of the last section."""
+    last_heading = "".join(_HEADING.findall(text)[-1:]).strip()
+    return with_lines_added(text, f"\n{line}\n" if last_heading == _HISTORY else f"\n{_HISTORY}\n\n{line}\n")

@@ -1,16 +1,22 @@
 """Refusing a plan that would bring a secret into the memory. One that is there already may move."""
 
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.changes.plan import Plan, Step, Version
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import read_header
 from memdeck.notes.secrets import Secret, find_secrets, redact
+from memdeck.vault import machine
 from memdeck.vault.text import NOTE_LIMIT, plain
 from memdeck.wording import one_line
 
 _MOST_NAMED = 5
 _LEAD_CHARACTERS = 40
+_MOST_REMEMBERED = 100
 
 
 class SecretError(MemdeckError):
@@ -31,6 +37,34 @@ class _Found(NamedTuple):
 
 
 def refuse_new_secrets(plan: Plan) -> None:
+    try:
+        _check(plan)
+    except SecretError as refusal:
+        remember_codes(refusal.fingerprints)
+        raise
+
+
+def remember_codes(fingerprints: Iterable[str]) -> None:
+    """So that `allow` can tell a code that was given out from a mistyped one."""
+    latest_first = list(dict.fromkeys([*map(_checksum, fingerprints), *machine.read_state(_codes_file())]))
+    with suppress(OSError):
+        machine.write_state(_codes_file(), dict.fromkeys(latest_first[:_MOST_REMEMBERED], True))
+
+
+def was_given_out(fingerprint: str) -> bool:
+    return _checksum(fingerprint) in machine.read_state(_codes_file())
+
+
+def _codes_file() -> Path:
+    return machine.folder("state") / "refusals.json"
+
+
+def _checksum(fingerprint: str) -> str:
+    """Short, so that a refused password cannot be worked out from it."""
+    return hashlib.sha256(fingerprint.encode()).hexdigest()[:5]
+
+
+def _check(plan: Plan) -> None:
     if in_reason := find_secrets(plan.reason):
         raise SecretError(
             f"Nothing was written: the reason seems to hold a secret ({in_reason[0].kind}).",

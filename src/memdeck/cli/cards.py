@@ -1,16 +1,20 @@
 """card and inbox."""
 
+from dataclasses import asdict
+
 import click
 
 from memdeck import clock
 from memdeck.cards import changing, deciding
-from memdeck.cards.boxes import is_agents, items
+from memdeck.cards.boxes import is_agents, items, locate_items
 from memdeck.cards.candidate import BOXES, Candidate, Quote
 from memdeck.cards.item import Item
 from memdeck.cards.library import Card, Library
 from memdeck.cards.similar import similar_cards
+from memdeck.changes.apply import Outcome
 from memdeck.cli.invocation import Invocation, command, text_or_stdin
-from memdeck.cli.output import say, say_json, warn
+from memdeck.cli.output import complain, say, say_json, warn
+from memdeck.errors import MemdeckError
 from memdeck.notes.card import ORIGINS, TYPES
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, one_line, shorten
@@ -138,6 +142,26 @@ def _show_side(side: Item | Card, indent: str) -> None:
         say(f"{indent}…and {len(side.quotes) - _QUOTES_SHOWN} more", "detail")
 
 
+class _Accepting(Invocation):
+    """Accepting can succeed in part, so its report also tells what stayed behind."""
+
+    def report(self, outcome: Outcome) -> None:
+        plan = outcome.plan
+        assert isinstance(plan, deciding.Acceptance)
+        if self.as_json:
+            left = [{"path": str(path), "conflicts_with": str(card)} for path, card in plan.conflicts.items()]
+            say_json(outcome.as_json() | {"dry_run": self.dry_run, "not_accepted": left})
+            warn(outcome.notices)
+        else:
+            super().report(outcome)
+        if plan.conflicts:
+            verdict = "would not be accepted" if self.dry_run else "not accepted"
+            names = ", ".join(map(plan.vault.label, plan.conflicts))
+            message = f"{count(len(plan.conflicts), 'candidate')} {verdict}: {names}"
+            complain(MemdeckError(message, "`memdeck inbox` shows both sides of a conflict."))
+            click.get_current_context().exit(1)
+
+
 @command("accept", writes=True, context="Accept into this context instead.")
 @click.argument("paths", nargs=-1, required=True)
 @click.option("--type", "card_type", type=click.Choice(TYPES), help="Accept as this type instead.")
@@ -152,9 +176,12 @@ def accept(
     body: str,
     keep_both: bool,
 ) -> None:
-    """Make cards of candidates. Accepting a conflict closes the card that it collides with."""
-    located, text = list(map(run.vault.locate, paths)), text_or_stdin(body)
-    run.write(
+    """Make cards of candidates. Accepting a conflict closes the card that it collides with.
+
+    Name each by its path or its title. If one stays behind as a new conflict, the exit status is 1.
+    """
+    located, text = locate_items(run.vault, paths), text_or_stdin(body)
+    _Accepting(**asdict(run)).write(
         lambda: deciding.accept(
             run.vault,
             located,
@@ -171,8 +198,11 @@ def accept(
 @command("reject", writes=True)
 @click.argument("paths", nargs=-1, required=True)
 def reject(run: Invocation, paths: tuple[str, ...]) -> None:
-    """Turn candidates down, so that they are not proposed again."""
-    located = list(map(run.vault.locate, paths))
+    """Turn candidates down, so that they are not proposed again.
+
+    Name each by its path or its title.
+    """
+    located = locate_items(run.vault, paths)
     run.write(lambda: deciding.reject(run.vault, located, run.reason))
 
 

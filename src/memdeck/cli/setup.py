@@ -56,6 +56,7 @@ def init(run: Invocation, folder: str | None) -> None:
         init_plan,
         is_empty,
         preview,
+        refuse_nesting,
     )
 
     if run.config and folder:
@@ -66,7 +67,11 @@ def init(run: Invocation, folder: str | None) -> None:
         plan = adoption_plan(absolute(run.config, working_directory()))
     else:
         root = absolute(folder or DEFAULT_FOLDER, working_directory())
-        plan = init_plan(root, run.reason, _interview() if may_ask and is_empty(root) else None)
+        answers = None
+        if may_ask and is_empty(root):
+            refuse_nesting(root)  # before the questions, not after them
+            answers = _interview()
+        plan = init_plan(root, run.reason, answers)
     plan.notices += misspelt_keys(plan.vault)
     if plan.steps and run.dry_run and not run.as_json:
         say("\n".join(["Nothing was changed.", *contents(plan.vault), *preview(plan)]))

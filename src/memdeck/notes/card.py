@@ -21,6 +21,9 @@ _HEADER = re.compile(r"\ufeff?\s*+(?:---[ \t\r]*\n(?s:.*?)^---|(?:[#:].*\n)*+)",
 _MARK = re.compile(
     r"""(?im)^(?:#\+)?(type|origin|created|valid_from|valid_to|closed_at):[ \t]*["']?([\w-]+)"""
 )
+QUOTES_HEADING = "## Quotes"
+_HEADING = r"(?m)^#{1,6} .*"
+_AFTERWORD = rf"(?m)^(?:{QUOTES_HEADING}[ \t]*$|Replace(?:s|d by) \[)"
 
 
 class CardMarks(NamedTuple):
@@ -60,6 +63,16 @@ def card_marks_at(path: Path | str) -> CardMarks | None:
             return card_marks(plain(file.read(_HEADER_BYTES).decode(errors="replace")))
     except OSError:
         return None
+
+
+def without_afterword(body: str) -> str:
+    """A card's own words, without its quotes and what it replaced."""
+    return re.split(_AFTERWORD, body, maxsplit=1)[0]
+
+
+def statement_in(body: str) -> str:
+    """Its first section: what it says, without the reasons."""
+    return next(filter(None, map(str.strip, re.split(_HEADING, without_afterword(body)))), "")
 
 
 def shelf_for(vault: Vault, context: Context, card_type: str, day: date) -> Path:

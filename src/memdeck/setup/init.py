@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from memdeck.changes.apply import Outcome, apply
@@ -14,14 +16,16 @@ from memdeck.setup.wizard import Answers, contexts_from, profile_text
 from memdeck.vault import machine
 from memdeck.vault.bundled import template_folder
 from memdeck.vault.caller import Caller
-from memdeck.vault.config import load_vault, parse_vault
+from memdeck.vault.config import find_config, load_vault, parse_vault
 from memdeck.vault.layout import CONFIG_NAME, TIERS, Tier
+from memdeck.vault.paths import real
 from memdeck.vault.text import read_text
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import with_tilde
 
 DEFAULT_FOLDER = "~/memory"
+_PLAN_WIDTH = 68
 
 
 def init_plan(folder: Path, reason: str = "", answers: Answers | None = None) -> Plan:
@@ -31,6 +35,7 @@ def init_plan(folder: Path, reason: str = "", answers: Answers | None = None) ->
         return adoption_plan(config)
     if folder.exists() and not folder.is_dir():
         raise MemdeckError(f"{with_tilde(folder)} is a file.", "Name a folder, or use `init --config FILE`.")
+    refuse_nesting(folder)
     is_new = is_empty(folder)
     found = Findings(TIERS, contexts_from(answers or {})) if is_new else recognise(folder)
     text = json.dumps(found.as_config(), indent=2, ensure_ascii=False) + "\n"
@@ -49,6 +54,24 @@ def init_plan(folder: Path, reason: str = "", answers: Answers | None = None) ->
         plan.report.append(f"Took up {with_tilde(folder)} and wrote only {CONFIG_NAME}")
     plan.report += contents(vault) if vault.configured or not is_new else []
     return plan
+
+
+def refuse_nesting(folder: Path) -> None:
+    """Both vaults would claim the inner one's notes."""
+    configs = [parent / CONFIG_NAME for parent in real(folder).parents]
+    with suppress(MemdeckError):
+        configs.append(find_config())  # it may be kept away from its notes
+    for config in filter(os.path.isfile, configs):
+        try:
+            outer = load_vault(config)
+        except MemdeckError:  # another program's file of that name
+            continue
+        if real(folder).is_relative_to(real(outer.root)):
+            raise MemdeckError(
+                f"{with_tilde(folder)} is part of the vault in {with_tilde(outer.root)}.",
+                f"Name a folder outside it, or use that vault: `memdeck init --config {with_tilde(config)}`. "
+                "`memdeck context add NAME` adds a context to it.",
+            )
 
 
 def is_empty(folder: Path) -> bool:
@@ -75,7 +98,27 @@ def preview(plan: Plan) -> list[str]:
     folders = [f"{vault.label(folder)}/" for folder in plan.folders_to_make]
     repository = [".git/"] if _needs_repository(plan) and git_is_installed() else []
     made = sorted([*files, *folders, *repository], key=str.casefold)
-    return [f"In {with_tilde(vault.root)}, this makes:", *(f"  {name}" for name in made)]
+    return [f"In {with_tilde(vault.root)}, this makes:", *_by_folder(made)]
+
+
+def _by_folder(names: list[str]) -> list[str]:
+    """What one folder gets shares a line, so that the whole plan fits a small terminal."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        parent = name.rstrip("/").rpartition("/")[0]
+        groups[f"{parent}/" if parent else name].append(name)
+    lines = []
+    for folder, group in groups.items():
+        inside = [name.removeprefix(folder) for name in group if name != folder]
+        if len(inside) < 2:
+            lines.append(f"  {folder}{''.join(inside)}")
+            continue
+        lines.append(f"  {folder}:")
+        for word in [*(f"{name}," for name in inside[:-1]), inside[-1]]:
+            if len(lines[-1]) + len(word) >= _PLAN_WIDTH:
+                lines.append("   ")
+            lines[-1] += f" {word}"
+    return lines
 
 
 def _needs_repository(plan: Plan) -> bool:

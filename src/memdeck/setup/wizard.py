@@ -1,7 +1,7 @@
 """The first run's questions, and what their answers add to a new vault."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memdeck.notes.names import safe_name
@@ -20,7 +20,12 @@ class Question(NamedTuple):
 QUESTIONS = (
     Question("name", "Name", "What should agents call you?", "Ann"),
     Question("role", "You are", "What do you do?", "a coach who also writes software"),
-    Question("work", "You work on", "What do you work on? Put commas between.", "coaching, blog"),
+    Question(
+        "work",
+        "You work on",
+        "What do you work on? Put commas between, or ; after a description.",
+        "coaching, blog",
+    ),
 )
 ADVICE = 'Any question may be left empty, or answered with "don\'t know".'
 Answers = Mapping[str, str]
@@ -30,6 +35,7 @@ _NO_ANSWER = re.compile(
     r"|(?:я )?(?:пока )?не ?знаю(?: пока)?|нет|ничего)?[\W_]*",
     re.I,
 )
+_DESCRIBES = re.compile(r":(?!//)| [-—] ")
 
 
 def _known(answer: str) -> str:
@@ -44,11 +50,25 @@ def profile_text(answers: Answers) -> str:
     return "# About me\n\n" + "".join(lines) if lines else ""
 
 
+def _pieces_of_work(answer: str) -> Iterator[str]:
+    """A description keeps its commas: it runs to a semicolon, or to the next piece that has one too."""
+    for clause in re.split(r"[;\n]", answer):
+        piece, *others = clause.split(",")
+        for other in others:
+            if _DESCRIBES.search(piece) and not _DESCRIBES.search(other):
+                piece += f",{other}"
+            else:
+                yield piece
+                piece = other
+        yield piece
+
+
 def contexts_from(answers: Answers) -> dict[str, Any]:
     """A context for each piece of work. In `blog: essays on Go`, the rest is its description."""
     contexts: dict[str, Any] = {}
-    for piece in re.split(r"[,;\n]", answers.get("work", "")):
-        title, description = (part.strip() for part in re.split(r":| [-—] |$", _known(piece), maxsplit=1))
+    for piece in _pieces_of_work(answers.get("work", "")):
+        title, *rest = (part.strip() for part in _DESCRIBES.split(_known(piece), maxsplit=1))
+        description = "".join(rest).rstrip(", ")
         name = safe_name("-".join(safe_name(title).lower().split()))
         if _known(title) and name not in (SHARED, TIERS.discarded, *contexts):
             folder = name[0].upper() + name[1:]
