@@ -282,3 +282,12 @@ def test_the_persons_own_w_skill_is_never_overwritten(person):
     assert not connect(person, "claude", shadows=True).left_alone
     assert (person.folder / ".claude/skills/w/SKILL.md").read_text() == "Mine.\n"
     assert (person.folder / ".claude/skills/memdeck-w/SKILL.md").exists()
+
+
+@pytest.mark.parametrize(("text", "status"), [("// mine\n{}", 0), ('// mine\n{"memdeck": {}}', 1)])
+def test_removal_minds_unparsable_settings_only_if_they_name_memdeck(plain_home, text, status):
+    settings = plain_home.folder / ".gemini/settings.json"
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text(text)
+    memdeck("connect", "gemini", "--remove", "--yes", status=status)
+    assert settings.read_text() == text

@@ -96,6 +96,26 @@ def test_a_private_context_opens_when_the_person_types_w_and_not_when_the_agent_
     assert "Call client X." in hook(vault, "start", where="work/coaching", session="s2", source="startup")
 
 
+def test_the_persons_switch_away_closes_a_context_unless_the_conversation_started_there(vault):
+    make_coaching_private(vault)
+    note = "Short-Term-Memory/Coaching/Client X.md"
+    hook(vault, "start")
+    for prompt, status in (("/w coaching", 0), ("/w typo", 0), ("/w blog", 1), ("/w -", 0), ("/w -", 1)):
+        hook(vault, "prompt", prompt=prompt)
+        if prompt == "/w -":  # the skill's part
+            memdeck("w", "-", env=AS_THE_AGENT, cwd=vault.folder / "work/blog")
+        memdeck("show", note, env=AS_THE_AGENT, status=status)
+    hook(vault, "start", where="work/coaching", session="s2")
+    hook(vault, "prompt", where="work/coaching", session="s2", prompt="/w blog")
+    memdeck("show", note, env={"CLAUDE_CODE_SESSION_ID": "s2"})
+
+
+@pytest.mark.parametrize("stdin", ["{oops", "[1, 2]", "[" * 100_000], ids=len)
+def test_input_that_is_no_json_object_gives_one_message_and_no_brief(vault, stdin):
+    done = memdeck("hook", "start", stdin=stdin, cwd=vault.folder / "work/blog")
+    assert (done.stdout, done.stderr) == ("", "memdeck hook: standard input is not a JSON object.\n")
+
+
 def test_prompt_lists_the_files_of_a_matching_activity(vault):
     lines = hook(vault, "prompt", prompt='Когда "сажать" -рассаду?').splitlines()
     assert lines[1:] == ["- Сад / Посадки: Long-Term-Memory/Blog/План.md (related: Budget)"]
@@ -149,7 +169,7 @@ def test_stop_counts_a_long_talk_as_work(vault):
     assert reminded == [False] * (LONG_CONVERSATION - 1) + [True, False]
 
 
-@pytest.mark.parametrize("stdin", ["", "[", '{"cwd": 1, "session_id": null}', "[" * 100_000], ids=len)
+@pytest.mark.parametrize("stdin", ["", "\n", '{"cwd": 1, "session_id": null}'], ids=len)
 def test_start_falls_back_on_its_own_directory(vault, stdin):
     assert "Починить RSS" in memdeck("hook", "start", stdin=stdin, cwd=vault.folder / "work/blog").stdout
 

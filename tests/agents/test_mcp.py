@@ -217,3 +217,21 @@ async def test_a_config_that_breaks_gives_its_line_and_the_server_goes_on(vault)
         assert "line 2" in await agent.call("contexts", fails=True)
         vault.config.write_text(settings)
         assert "blog" in await agent.call("contexts")
+
+
+async def test_an_unknown_argument_is_an_error_that_names_the_valid_ones(vault):
+    before = vault.files()
+    async with server_here() as agent:
+        refusal = await agent.call("save", context="blog", now="Done", next=["Ship"], fails=True)
+        assert "no argument next," in refusal and "context, now, next_steps, blockers, log." in refusal
+        assert "It takes: none." in await agent.call("contexts", all=True, fails=True)
+    assert vault.files() == before
+
+
+async def test_a_stale_save_says_that_a_plain_retry_does_it(vault):
+    async with server_here() as agent:
+        vault.write("Projects/blog/state.md", "## Next step\nAnother step.\n")
+        refusal = await agent.call("save", context="blog", next_steps=["Mine"], fails=True)
+        assert "a plain retry" in refusal and "based on revision" not in refusal
+        await agent.call("save", context="blog", next_steps=["Mine"])
+    assert "Mine" in vault.read("Projects/blog/state.md")

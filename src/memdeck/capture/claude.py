@@ -10,6 +10,7 @@ TYPES = frozenset(
     queue-operation file-history-snapshot permission-mode""".split()
 )
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly", "teamName")
+_SWITCH = re.compile(r"<command-name>\s*/?(?:memdeck-)?w\s*</command-name>")
 _ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.S)
 
 
@@ -44,8 +45,10 @@ def _is_machines(record: Record) -> bool:
 
 
 def _without_command(block: str) -> str:
-    """Of a slash command, only the arguments are the person's."""
+    """Of a slash command, only the arguments are the person's. A switch keeps its name, to be followed."""
     if not block.lstrip().startswith("<command-"):
         return block
     arguments = _ARGUMENTS.match(block, max(0, block.find("<command-args>")))
-    return arguments[1] if arguments else ""
+    if not arguments or not arguments[1].strip():
+        return ""
+    return f"/w {arguments[1].strip()}" if _SWITCH.search(block, 0, arguments.start()) else arguments[1]

@@ -19,6 +19,9 @@ class Cursor:
     cwd: str = ""
     conversation: str = ""
     by_machine: bool = False
+    switched: str = ""
+    """The context of the person's last `/w`, which counts in place of the directory's."""
+    switched_before: str = ""
     passed_over: list[str] = field(default_factory=list)
     """Directories outside every context in which something was found, and left for later."""
 

@@ -48,6 +48,7 @@ def capture(
 
     from memdeck.capture.delivering import deliver
     from memdeck.capture.findings import findings_in
+    from memdeck.capture.following import follow_switch, switched_context
     from memdeck.capture.reader import read_messages
     from memdeck.cards.inbox import Candidate
     from memdeck.changes.lock import locked
@@ -62,13 +63,14 @@ def capture(
         for transcript, cursor in starts.items():
             cursors[transcript.key] = cursor
             try:
-                for message in read_messages(transcript, cursor, report.tally):
-                    context = context_of(message.cwd)
+                for typed in read_messages(transcript, cursor, report.tally):
+                    message = follow_switch(vault, typed, cursor)
+                    context = switched_context(vault, cursor) if cursor.switched else context_of(message.cwd)
                     findings = findings_in(message, context)
                     if context:
                         found |= {key: each for key, each in findings.items() if again or key not in seen}
                         seen.update(findings)
-                    elif unseen := findings.keys() - seen:
+                    elif not cursor.switched and (unseen := findings.keys() - seen):
                         left |= unseen
                         cursor.passed_over = sorted({*cursor.passed_over, message.cwd})
             except OSError as error:

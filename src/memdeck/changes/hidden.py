@@ -4,23 +4,62 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from memdeck.changes.exposure import edit_exposes, vault_exposes
 from memdeck.changes.git import Repository
 from memdeck.changes.git_log import Commit
 from memdeck.changes.journal import Record
 from memdeck.changes.plan import Plan, Step
 from memdeck.errors import MemdeckError
+from memdeck.vault.caller import Caller
+from memdeck.vault.config import load_vault, parse_vault
 from memdeck.vault.context import SHARED
-from memdeck.vault.privacy import View, claim_in
+from memdeck.vault.paths import real
+from memdeck.vault.privacy import View, claim_in, closed_view
+from memdeck.vault.text import decode
 from memdeck.vault.vault import Vault
 
 
 def refuse_hidden(vault: Vault, plan: Plan) -> None:
     """A hidden note may have its links repaired, and nothing else."""
+    if _edit_exposes(vault, plan) or _init_exposes(plan):
+        raise private_change()
     if not vault.hides_anything:
         return
     touched = (step for step in plan.steps if step.source and (step.moves or not step.keeps_time))
     if hides_scope(vault, plan.context) or any(step.source and vault.hides(step.source) for step in touched):
         raise private_change()
+
+
+def _edit_exposes(vault: Vault, plan: Plan) -> bool:
+    if not isinstance(vault, View):
+        return False
+    config = real(vault.config)
+    for step in plan.steps:
+        if (
+            step.source
+            and step.source.name in (config.name, vault.config.name)
+            and real(step.source) == config
+        ):
+            if step.moves or step.after is None:
+                return closed_view(vault).hides_anything
+            texts = (decode((each and each.data) or b"", config) for each in (step.before, step.after))
+            old, new = (parse_vault(vault.config, text) for text in texts)
+            return edit_exposes(old, new, plan)
+    return False
+
+
+def _init_exposes(plan: Plan) -> bool:
+    """`init` works on no view: it names every context, and may lay a second vault over private folders."""
+    vault = plan.vault
+    if plan.result != vault.config or not Caller.of_this_shell().is_agent:
+        return False
+    if not plan.steps and any(context.private for context in vault.configured):
+        return True
+    try:
+        current = load_vault(None)
+    except MemdeckError:
+        return False
+    return vault_exposes(current, vault)
 
 
 def private_change() -> MemdeckError:

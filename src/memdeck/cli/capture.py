@@ -49,6 +49,11 @@ def capture(
         raise click.UsageError("--remove goes with --schedule.")
     if enabled is not None and (places or outside or again or schedule):
         raise click.UsageError("--enable and --disable take no other option of capture.")
+    if run.caller.is_agent and (schedule or enabled is not None):
+        raise MemdeckError(
+            "Only the person decides whether capture runs by itself, so nothing was changed.",
+            "Ask them to run this command in a terminal of their own.",
+        )
     if enabled is not None:
         return _enable(run, enabled)
     if schedule:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memdeck.errors import MemdeckError
 from memdeck.vault.caller import Caller
 from memdeck.vault.paths import absolute
 from memdeck.vault.vault import working_directory
@@ -20,7 +21,7 @@ class Event:
 
     @classmethod
     def parse(cls, data: bytes) -> "Event":
-        """Whatever is missing or malformed is taken from the process itself."""
+        """A field that is missing or malformed is taken from the process itself."""
         fields = _object_in(data)
 
         def text(key: str) -> str:
@@ -39,10 +40,12 @@ class Event:
 
 def _object_in(data: bytes) -> dict[str, Any]:
     try:
-        fields = json.loads(data.decode("utf-8-sig", errors="replace"))
+        fields = json.loads(data.decode("utf-8-sig", errors="replace").strip() or "{}")
     except (ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
+        fields = None
+    if not isinstance(fields, dict):
+        raise MemdeckError("standard input is not a JSON object.")
+    return fields
 
 
 def _agent_in_this_shell() -> Caller:

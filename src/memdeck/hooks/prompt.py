@@ -1,20 +1,16 @@
 """The person has typed a prompt: the one place where their words can be told from the agent's."""
 
-import re
-
-from memdeck.errors import MemdeckError
+from memdeck.capture.switches import after_switch, context_meant, goes_back
 from memdeck.hooks.event import Event
-from memdeck.vault.active import BACK, switch
-from memdeck.vault.privacy import open_for, view_for
+from memdeck.vault.active import switch
+from memdeck.vault.privacy import open_for, open_previous, view_for
 from memdeck.vault.vault import Vault
-
-_SWITCH = re.compile(r"\s*[/$](?:memdeck-)?w(?:[ \t]+(?P<words>.*)|\s*\Z)")
 
 
 def on_prompt(vault: Vault, event: Event, *, matches_keywords: bool) -> str:
     """What to add to the prompt."""
-    if typed := _SWITCH.match(event.prompt):
-        _follow_switch(vault, event, (typed["words"] or "").strip())
+    if (words := after_switch(event.prompt)) is not None:
+        _follow_switch(vault, event, words)
         return ""
     if not matches_keywords or not event.prompt.strip():
         return ""
@@ -25,11 +21,8 @@ def on_prompt(vault: Vault, event: Event, *, matches_keywords: bool) -> str:
 
 def _follow_switch(vault: Vault, event: Event, words: str) -> None:
     """The skill switches too, and reports a wrong name. Only it goes back, or that would happen twice."""
-    for name in dict.fromkeys([words, *words.split()[:1]] if words != BACK else []):
-        try:
-            context = vault.context(name.strip("\"'"))
-        except MemdeckError:
-            continue
+    if goes_back(words):
+        open_previous(vault, event.caller)
+    elif context := context_meant(vault, words):
         open_for(vault, event.caller, context)
         switch(vault, event.caller, context.name, cwd=event.cwd)
-        return

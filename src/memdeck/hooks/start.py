@@ -7,7 +7,7 @@ from memdeck.hooks.event import Event
 from memdeck.hooks.progress import Progress
 from memdeck.projects.revisions import remember_revision
 from memdeck.vault.active import active_context, context_at
-from memdeck.vault.privacy import open_for, view_for
+from memdeck.vault.privacy import start_in, view_for
 from memdeck.vault.vault import Vault
 
 
@@ -16,7 +16,7 @@ def on_start(vault: Vault, event: Event) -> str:
     caller = event.caller
     with suppress(OSError):
         # By the time of a compaction, the directory is wherever the agent has gone by itself.
-        open_for(vault, caller, None if event.source == "compact" else context_at(vault, event.cwd))
+        start_in(vault, caller, None if event.source == "compact" else context_at(vault, event.cwd))
         if Progress.load(vault, caller) is None:
             Progress.from_now(event).save(vault, caller)
     view = view_for(vault, caller, cwd=event.cwd)

@@ -11,7 +11,7 @@ from memdeck.vault.active import active_context, context_at
 from memdeck.vault.caller import Caller
 from memdeck.vault.config import load_vault
 from memdeck.vault.context import Context
-from memdeck.vault.privacy import open_for, view_for
+from memdeck.vault.privacy import start_in, view_for
 from memdeck.vault.vault import Vault, working_directory
 
 
@@ -24,7 +24,7 @@ class Connection:
         """The SDK runs calls on several threads, and they share this terminal's state."""
         self._config = vault.config
         self._confined_to = vault.context(confined_to).name if confined_to else None
-        open_for(vault, self.caller, context_at(vault, self.directory))
+        start_in(vault, self.caller, context_at(vault, self.directory))
         # The agent may get its brief from a hook, and then save here without ever asking for one.
         for context in self.vault().visible_contexts:
             state = read_state(vault, context)

@@ -28,13 +28,25 @@ _WRITING = (
 )
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, and the call would seem to have worked."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            valid = list(tool.input_schema.get("properties", {}))
+            if tool.name == name and (unknown := [key for key in arguments if key not in valid]):
+                refusal = f"`{name}` has no argument {', '.join(unknown)}, so nothing was done."
+                raise ToolError(redact(printable(f"{refusal} It takes: {', '.join(valid) or 'none'}.")))
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(config: str | None, confined_to: str | None, *, read_only: bool) -> None:
     make_server(Connection(config, confined_to), read_only=read_only).run()
 
 
 def make_server(connection: Connection, *, read_only: bool) -> MCPServer:
     instructions = _READING + ("" if read_only else _WRITING)
-    server = MCPServer("memdeck", instructions=instructions, version=__version__, log_level="WARNING")
+    server = _StrictServer("memdeck", instructions=instructions, version=__version__, log_level="WARNING")
 
     def offer(*tools: Callable[..., str], only_reads: bool) -> None:
         # A write can be undone, and what it replaces stays in Git.

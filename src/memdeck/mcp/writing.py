@@ -7,6 +7,7 @@ from memdeck.cards.inbox import Candidate, propose
 from memdeck.changes.apply import apply
 from memdeck.changes.new_note import new_note
 from memdeck.changes.plan import Plan
+from memdeck.errors import MemdeckError
 from memdeck.mcp.connection import Connection
 from memdeck.projects import saving
 from memdeck.projects.backlog import add_to_backlog
@@ -62,7 +63,9 @@ class WritingTools:
             outcome = apply(vault, caller, plan)
         except saving.StaleStateError as refusal:  # it shows the newer state, which the agent has now seen
             saving.remember_revision(vault, caller, project, refusal.revision)
-            raise
+            retry = "by calling `save` once more: a plain retry does it"
+            hint = refusal.hint.replace(f"based on revision {refusal.revision}", retry)
+            raise MemdeckError(refusal.message, hint) from refusal
         lines, revision = saving.read_back(vault, project, outcome)
         saving.remember_revision(vault, caller, project, revision)
         return "\n".join([*lines, *outcome.notices])

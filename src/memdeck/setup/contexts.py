@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from memdeck.changes.hidden import private_change
 from memdeck.changes.moving import set_context_line
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
@@ -19,6 +20,7 @@ from memdeck.vault.config import parse_vault
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Archiving, Tier
 from memdeck.vault.paths import real
+from memdeck.vault.privacy import seen_as
 from memdeck.vault.vault import Vault
 from memdeck.wording import with_tilde
 
@@ -39,7 +41,7 @@ def add_context(
         _check_name(vault, new_name)
     memory = {}
     project = usual_project(vault, name) if vault.layout.keeps_memory_in_projects else None
-    tiers, shared = (Tier.SHORT_TERM, Tier.LONG_TERM), vault.context(SHARED)
+    tiers, shared = (Tier.SHORT_TERM, Tier.LONG_TERM), vault.whole.context(SHARED)
     usual: dict[Tier, Path | None] = (
         {Tier.PROJECT: project}
         if project
@@ -174,7 +176,7 @@ def _start(vault: Vault, action: str, reason: str) -> tuple[Plan, str, Vault]:
     """Reads the config again: another process may have changed it since it was loaded."""
     plan = Plan(vault, action, reason=reason)
     text = plan.read(vault.config)
-    plan.vault = parse_vault(vault.config, text)
+    plan.vault = seen_as(vault, parse_vault(vault.config, text))
     return plan, text, plan.vault
 
 
@@ -202,6 +204,8 @@ def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> N
         )
     for context in vault.contexts:
         if context != apart_from and name.casefold() in context.names:
+            if vault.hides_context(context):
+                raise private_change()
             raise MemdeckError(f'"{name}" already names the context {context.name}.', "Choose another name.")
 
 
@@ -209,6 +213,8 @@ def _check_unowned(vault: Vault, folder: Path | None) -> None:
     """A folder has one owner, so a second context's notes there would count as the first's."""
     for context in vault.configured:
         if folder and folder in (*context.memory_folders, context.project):
+            if vault.hides_context(context):
+                raise private_change()
             raise MemdeckError(
                 f"{vault.label(folder)} belongs to {context.name}.",
                 "Name another folder with --short-term or --long-term, or `null` for the shared one.",

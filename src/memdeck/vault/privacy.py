@@ -64,7 +64,7 @@ class View(Vault):
         if claimed_by is None and os.path.isdir(path):
             path, claimed_by = os.path.join(path, ""), ""
         elif claimed_by is None:
-            claimed_by = _claim_of_file(path) if self.source.place(path).context == SHARED else ""
+            claimed_by = claim_of_file(path) if self.source.place(path).context == SHARED else ""
         return self._hides_at(str(path), self.source.place(path, claimed_by))
 
     def lists_everything(self, path: Path | str) -> bool:
@@ -151,7 +151,7 @@ def claim_in(data: bytes) -> str:
     return str(names[-1].strip()) if names else ""
 
 
-def _claim_of_file(path: Path | str) -> str:
+def claim_of_file(path: Path | str) -> str:
     with suppress(OSError, ValueError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
@@ -168,21 +168,50 @@ def view_for(
         return vault
     only = vault.context(confined_to).name if confined_to else None
     opened = [only] if only else _opened(vault, caller, cwd)
+    return _view(vault, frozenset(opened), only)
+
+
+def closed_view(vault: Vault) -> View:
+    """What a conversation with nothing open sees."""
+    return _view(vault.whole, frozenset(), None)
+
+
+def seen_as(view: Vault, vault: Vault) -> Vault:
+    """A vault that was read anew, hiding what `view` hides."""
+    return _view(vault, view.opened, view.confined_to) if isinstance(view, View) else vault
+
+
+def _view(vault: Vault, opened: frozenset[str], confined_to: str | None) -> View:
     values = {each.name: getattr(vault, each.name) for each in fields(vault) if each.init}
-    return View(**values, source=vault, opened=frozenset(opened), confined_to=only)
+    return View(**values, source=vault, opened=opened, confined_to=confined_to)
+
+
+def start_in(vault: Vault, caller: Caller, context: Context | None) -> None:
+    """Where a conversation starts stays open to its end. None is outside every context."""
+    opened = _recorded(vault, caller) or []
+    update_terminal(vault, caller, opened=sorted({*opened, *([context.name] if context else [])}))
 
 
 def open_for(vault: Vault, caller: Caller, context: Context | None) -> None:
-    """For where a conversation starts (None is outside every context), and for a `/w` the person typed."""
-    opened = _recorded(vault, caller) or []
-    update_terminal(vault, caller, opened=sorted({*opened, *([context.name] if context else [])}))
+    """For a `/w` that the person typed, which closes what their last one opened."""
+    state, name = terminal_state(vault, caller), context and context.name
+    before = state.get("typed_before") if state.get("typed") == name else state.get("typed")
+    update_terminal(vault, caller, opened=_recorded(vault, caller) or [], typed=name, typed_before=before)
+
+
+def open_previous(vault: Vault, caller: Caller) -> None:
+    """For the person's `/w -`. The agent can set the way back, so only what they had named opens."""
+    state = terminal_state(vault, caller)
+    if previous := state.get("previous"):
+        open_for(vault, caller, vault.named(str(previous)) if previous == state.get("typed_before") else None)
 
 
 def _opened(vault: Vault, caller: Caller, cwd: Path | None) -> list[str]:
     if _recorded(vault, caller) is None:
         with suppress(OSError):  # a start that cannot be recorded opens nothing, or else any `cd` would
-            open_for(vault, caller, context_at(vault, cwd or working_directory()))
-    return _recorded(vault, caller) or []
+            start_in(vault, caller, context_at(vault, cwd or working_directory()))
+    typed = terminal_state(vault, caller).get("typed")
+    return [*(_recorded(vault, caller) or []), *([str(typed)] if typed else [])]
 
 
 def _recorded(vault: Vault, caller: Caller) -> list[str] | None:

@@ -11,7 +11,7 @@ from memdeck.setup.connect.agents import AGENTS, Agent
 from memdeck.setup.connect.edits import Edit, make_edit, plan_edit
 from memdeck.setup.connect.hook_entries import hooks_part
 from memdeck.setup.connect.launcher import Launcher
-from memdeck.setup.connect.part import NotEditableError, Part
+from memdeck.setup.connect.part import SETTINGS_LIMIT, NotEditableError, Part
 from memdeck.setup.connect.pointer import pointer_parts
 from memdeck.setup.connect.receipts import Receipts
 from memdeck.setup.connect.server_entry import has_server, server_part
@@ -67,7 +67,8 @@ class Connection:
                         make_edit(edit, receipts)
                     report.edits.append(edit)
             except NotEditableError as error:
-                report.left_alone[path] = str(error)
+                if self.launcher or _may_hold_ours(path):
+                    report.left_alone[path] = str(error)
             except OSError as error:
                 report.left_alone[path] = f"cannot be changed ({error.strerror}: {error.filename})"
         if writes:
@@ -104,3 +105,13 @@ class Connection:
             f"Your own /w ({with_tilde(own)}) stays, so memdeck's is /{skills.SPARE_SWITCH}.{offer}"
         )
         return skills.SPARE_SWITCH
+
+
+def _may_hold_ours(path: Path) -> bool:
+    """Every entry names memdeck, so a file that does not has nothing to take out, parsed or not."""
+    try:
+        if not path.is_file() or path.stat().st_size > SETTINGS_LIMIT:
+            return True
+        return b"memdeck" in path.read_bytes().replace(b"\0", b"").lower()  # NULs, for UTF-16
+    except OSError:
+        return True

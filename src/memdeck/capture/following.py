@@ -1,0 +1,27 @@
+"""Which context the person has switched a conversation to."""
+
+from memdeck.capture.cursors import Cursor
+from memdeck.capture.reader import Message
+from memdeck.capture.switches import after_switch, context_meant, goes_back
+from memdeck.vault.active import _remembered
+from memdeck.vault.vault import Vault
+
+
+def follow_switch(vault: Vault, message: Message, cursor: Cursor) -> Message:
+    """Notes a `/w` on the cursor, and leaves of it only what the person added."""
+    words = after_switch(message.text)
+    if words is None:
+        return message
+    if goes_back(words):
+        cursor.switched, cursor.switched_before = cursor.switched_before, cursor.switched
+    else:
+        context = context_meant(vault, words) or _remembered(vault, next(iter(words.split()), None))
+        if context and context.name != cursor.switched:
+            cursor.switched, cursor.switched_before = context.name, cursor.switched
+    return message._replace(text=words)
+
+
+def switched_context(vault: Vault, cursor: Cursor) -> str:
+    """Follows a rename. Empty once the context is removed: its words belong in no other."""
+    context = _remembered(vault, cursor.switched)
+    return context.name if context else ""

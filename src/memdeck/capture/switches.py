@@ -1,0 +1,33 @@
+"""A `/w` that the person typed. The prompt hook reads it too, so nothing heavy is imported."""
+
+import re
+
+from memdeck.errors import MemdeckError
+from memdeck.vault.active import BACK
+from memdeck.vault.context import Context
+from memdeck.vault.vault import Vault
+
+# Codex writes a skill that was picked from its menu as a link.
+_SWITCH = re.compile(r"\s*(?:[/$](?:memdeck-)?w|\[\$(?:memdeck-)?w\]\([^)\n]*\))(?:[ \t]+|\s*\Z)")
+
+
+def after_switch(prompt: str) -> str | None:
+    """What follows the command, or None if the prompt is no switch."""
+    found = _SWITCH.match(prompt)
+    return prompt[found.end() :] if found else None
+
+
+def goes_back(words: str) -> bool:
+    return words.split()[:1] == [BACK]
+
+
+def context_meant(vault: Vault, words: str) -> Context | None:
+    """A name may have spaces in it, and a request may follow it."""
+    line = words.partition("\n")[0].split()
+    longest = max(len(name.split()) for context in vault.contexts for name in context.names)
+    for length in range(min(len(line), longest), 0, -1):
+        try:
+            return vault.context(" ".join(line[:length]).strip("\"'").rstrip(",:;"))
+        except MemdeckError:
+            continue
+    return None
