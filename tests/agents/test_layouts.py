@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memdeck.cards.deciding import accept
-from memdeck.cards.inbox import propose
+from memdeck.cards.inbox import Candidate, propose
 from memdeck.hooks.event import Event
 from memdeck.hooks.start import on_start
 from memdeck.mcp.pages import page
@@ -27,7 +27,8 @@ def test_an_agent_is_briefed_and_its_proposal_is_taken_in_another_layout(layout)
     context = next(context for context in vault.contexts if context.long_term and context.project)
     started = Event(Caller.of_conversation("s1"), context.long_term)
     assert on_start(vault, started).startswith(f"# {context.name}")
-    proposal = home.apply(propose, context, "Без релизов в пятницу", "Said twice.", "stated").plan.result
+    candidate = Candidate("Без релизов в пятницу", "Said twice.", context=context.name)
+    proposal = home.apply(propose, [candidate]).plan.result
     assert home.git("status", "--porcelain") == ""
     assert "Said twice." in page(vault, vault.label(proposal), None)
     taken = home.apply(accept, [proposal]).plan.result

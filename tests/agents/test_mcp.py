@@ -138,7 +138,7 @@ async def test_notes_tasks_and_decisions_are_committed(vault):
     assert [subject[:12] for subject in vault.subjects()] == [*["memory(blog)"] * 3, "By hand", "By hand"]
 
 
-async def test_a_proposal_stays_out_of_git_and_search_until_it_is_promoted(vault):
+async def test_a_proposal_stays_out_of_git_and_search_until_it_is_accepted(vault):
     async with server_here() as agent:
         await agent.call(
             "propose", context="blog", title="No: Fridays", body="Never deploy.", origin="stated"
@@ -153,10 +153,10 @@ async def test_a_proposal_stays_out_of_git_and_search_until_it_is_promoted(vault
         ]
         assert f"date: {clock.today()}" in vault.read(items[1]["path"])
         assert "1 candidate" in await agent.call("brief", context="blog")
-        memdeck("promote", items[1]["path"])
-        assert "Long-Term-Memory/Blog/No Fridays.md" in await agent.call("search", query="deploy")
-    assert "Long-Term-Memory/Blog/No Fridays.md" in vault.git("ls-files")
-    assert "1 proposal." in memdeck("inbox").stdout
+        memdeck("inbox", "accept", items[1]["path"])
+        assert "Long-Term-Memory/Blog/Rules/No Fridays.md" in await agent.call("search", query="deploy")
+    assert "Long-Term-Memory/Blog/Rules/No Fridays.md" in vault.git("ls-files")
+    assert "1 candidate" in memdeck("inbox").stdout
 
 
 async def test_a_proposal_does_not_hide_the_persons_own_inbox_from_git(vault):
