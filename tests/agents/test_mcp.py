@@ -156,7 +156,7 @@ async def test_a_proposal_stays_out_of_git_and_search_until_it_is_accepted(vault
         memdeck("inbox", "accept", items[1]["path"])
         assert "Long-Term-Memory/Blog/Rules/No Fridays.md" in await agent.call("search", query="deploy")
     assert "Long-Term-Memory/Blog/Rules/No Fridays.md" in vault.git("ls-files")
-    assert "1 candidate" in memdeck("inbox").stdout
+    assert [item["title"] for item in memdeck_json("inbox")["items"]] == ["Cycles"]
 
 
 async def test_a_proposal_does_not_hide_the_persons_own_inbox_from_git(vault):
