@@ -13,7 +13,7 @@ from memdeck import clock
 from memdeck.setup.demo import build_demo
 from memdeck_tui.app import MemdeckApp
 
-SIZE = (136, 38)
+SIZE = (136, 35)
 SCENES = {
     "main": [],
     "search": [*"границы"],

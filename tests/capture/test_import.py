@@ -28,6 +28,7 @@ This is a shop for seeds.
 ## Never
 * Push to main
 
+## Commands
 Before a commit, run:
 
 ```sh

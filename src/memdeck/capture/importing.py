@@ -42,7 +42,8 @@ def _candidates(path: Path, text: str, context: str) -> list[Candidate]:
     for statement in statements_in(printable(text)):
         title, said = (redact_personal(redact(each)) for each in (statement.title, statement.text))
         box = QUARANTINE if REDACTED in title + said else INBOX
-        quotes = [Quote(said, day, source)]
+        place = redact_personal(redact(statement.place))
+        quotes = [Quote(said, day, f"{source} § {place}" if place else source)]
         title = title_for(title.replace("**", ""))
         candidates.append(Candidate(title, said, statement.type, "imported", context, box, quotes))
     return candidates

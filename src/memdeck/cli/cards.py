@@ -111,7 +111,7 @@ def inbox(run: Invocation, box: str | None) -> None:
                 say(item.box, "heading")
             _show(vault, item, similar[item.path])
         advice = "`memdeck inbox accept PATH` takes one; `memdeck inbox reject PATH` turns it down."
-        say(f"{count(len(listed), 'proposal')}. {advice}")
+        say(f"{count(len(listed), 'candidate')}. {advice}")
         if any(item.rival for item in listed):
             say(f"In a conflict, {deciding.HOW_TO_SETTLE}")
     elif not is_agents(vault):

@@ -29,8 +29,8 @@ def active_context(
 def _implied_context(vault: Vault, caller: Caller, cwd: Path | None = None) -> Context | None:
     here = context_at(vault, cwd or working_directory())
     state = terminal_state(vault, caller)
-    if switched := _remembered(vault, state.get("context")):
-        if _remembered(vault, state.get("switched_in")) == here:
+    if switched := remembered_context(vault, state.get("context")):
+        if remembered_context(vault, state.get("switched_in")) == here:
             return switched
         with suppress(OSError):  # a sandbox may let an agent read, but not write
             update_terminal(vault, caller, context=None, previous=switched.name)
@@ -55,7 +55,7 @@ def switch(
     """`enters_directory` says that the shell is about to change to the context's directory."""
     cwd = cwd or working_directory()
     leaving = active_context(vault, caller, cwd=cwd)
-    previous = _remembered(vault, terminal_state(vault, caller).get("previous"))
+    previous = remembered_context(vault, terminal_state(vault, caller).get("previous"))
     if typed == BACK and previous is None:
         raise MemdeckError("This terminal has no earlier context.", "Name one: `memdeck w NAME`.")
     context = vault.context(previous.name if previous and typed == BACK else typed)
@@ -80,7 +80,9 @@ def remember_as_last(vault: Vault, context: Context) -> None:
 
 
 def last_context(vault: Vault) -> Context | None:
-    return _remembered(vault, machine.read_state(vault.state_folder / "last-context.json").get("context"))
+    return remembered_context(
+        vault, machine.read_state(vault.state_folder / "last-context.json").get("context")
+    )
 
 
 def remember_rename(vault: Vault, old: str, new: str) -> None:
@@ -118,7 +120,7 @@ def _in_main_checkout(directory: Path) -> Path | None:
     return None
 
 
-def _remembered(vault: Vault, name: object) -> Context | None:
+def remembered_context(vault: Vault, name: object) -> Context | None:
     """Follows a rename, and the undoing of one."""
     if not isinstance(name, str):
         return None
