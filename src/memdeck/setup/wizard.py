@@ -22,7 +22,7 @@ QUESTIONS = (
     Question("role", "You are", "What do you do?", "a coach who also writes software"),
     Question(
         "work",
-        "You work on",
+        "Work on",
         "What do you work on? Put commas between, or ; after a description.",
         "coaching, blog",
     ),
