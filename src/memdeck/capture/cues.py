@@ -36,8 +36,36 @@ def any_of(wordings: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'-])(?:{either})(?!(?<=\w)\w)")
 
 
-def cue(kind: Kind, force: Force, wordings: str) -> Cue:
-    return Cue(kind, force, any_of(wordings))
+def language(
+    *,
+    outright_rules: str,
+    reproaches: str,
+    decisions: str,
+    rules: str,
+    preferences: str,
+    corrections: str,
+    weak_decisions: str,
+    weak_preferences: str,
+    weak_corrections: str,
+    weak_rules: str,
+    cancelling: str,
+    pointing: str,
+    lead_ins: str,
+) -> Language:
+    """A language gives only its wordings: their kinds, forces and order are the same in all."""
+    cues = [
+        Cue("rule", Force.OUTRIGHT, any_of(outright_rules)),
+        Cue("correction", Force.OUTRIGHT, any_of(reproaches)),
+        Cue("decision", Force.STRONG, any_of(decisions)),
+        Cue("rule", Force.STRONG, any_of(rules)),
+        Cue("preference", Force.STRONG, any_of(preferences)),
+        Cue("correction", Force.STRONG, any_of(corrections)),
+        Cue("decision", Force.WEAK, any_of(weak_decisions)),
+        Cue("preference", Force.WEAK, any_of(weak_preferences)),
+        Cue("correction", Force.WEAK, any_of(weak_corrections)),
+        Cue("rule", Force.WEAK, any_of(weak_rules)),
+    ]
+    return Language(cues, any_of(cancelling), any_of(pointing), any_of(lead_ins))
 
 
 def words(listed: str) -> str:

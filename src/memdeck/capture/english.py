@@ -1,6 +1,6 @@
 """How rules, preferences, corrections and decisions are worded in English."""
 
-from memdeck.capture.cues import Force, Language, any_of, cue, words
+from memdeck.capture.cues import language, words
 
 _DO = words(
     """add address answer ask assume avoid be branch build bump call capitali[sz]e check cite commit confirm
@@ -205,20 +205,18 @@ _LEAD_INS = r"""
     ^(?:(?:a few|some|my|our|new|house|ground) )*(?:rules?|conventions|preferences)(?: [\w ]{1,30})?:$
 """
 
-ENGLISH = Language(
-    [
-        cue("rule", Force.OUTRIGHT, _OUTRIGHT_RULES),
-        cue("correction", Force.OUTRIGHT, _REPROACHES),
-        cue("decision", Force.STRONG, _DECISIONS),
-        cue("rule", Force.STRONG, _RULES),
-        cue("preference", Force.STRONG, _PREFERENCES),
-        cue("correction", Force.STRONG, _CORRECTIONS),
-        cue("decision", Force.WEAK, _WEAK_DECISIONS),
-        cue("preference", Force.WEAK, _WEAK_PREFERENCES),
-        cue("correction", Force.WEAK, _WEAK_CORRECTIONS),
-        cue("rule", Force.WEAK, _WEAK_RULES),
-    ],
-    any_of(_CANCELLING),
-    any_of(_POINTING),
-    any_of(_LEAD_INS),
+ENGLISH = language(
+    outright_rules=_OUTRIGHT_RULES,
+    reproaches=_REPROACHES,
+    decisions=_DECISIONS,
+    rules=_RULES,
+    preferences=_PREFERENCES,
+    corrections=_CORRECTIONS,
+    weak_decisions=_WEAK_DECISIONS,
+    weak_preferences=_WEAK_PREFERENCES,
+    weak_corrections=_WEAK_CORRECTIONS,
+    weak_rules=_WEAK_RULES,
+    cancelling=_CANCELLING,
+    pointing=_POINTING,
+    lead_ins=_LEAD_INS,
 )

@@ -1,6 +1,6 @@
 """How rules, preferences, corrections and decisions are worded in Russian. The letter ё is written as е."""
 
-from memdeck.capture.cues import Force, Language, any_of, cue, words
+from memdeck.capture.cues import language, words
 
 # An imperfective imperative asks for a habit ("пиши"), and a perfective one for one act ("напиши").
 _ONE_ACT = words(
@@ -157,20 +157,18 @@ _LEAD_INS = r"""
     ^(?:(?:мои|наши|новые|общие|несколько|пара) )*(?:правила?|договоренности)(?: [\w ]{1,30})?:$
 """
 
-RUSSIAN = Language(
-    [
-        cue("rule", Force.OUTRIGHT, _OUTRIGHT_RULES),
-        cue("correction", Force.OUTRIGHT, _REPROACHES),
-        cue("decision", Force.STRONG, _DECISIONS),
-        cue("rule", Force.STRONG, _RULES),
-        cue("preference", Force.STRONG, _PREFERENCES),
-        cue("correction", Force.STRONG, _CORRECTIONS),
-        cue("decision", Force.WEAK, _WEAK_DECISIONS),
-        cue("preference", Force.WEAK, _WEAK_PREFERENCES),
-        cue("correction", Force.WEAK, _WEAK_CORRECTIONS),
-        cue("rule", Force.WEAK, _WEAK_RULES),
-    ],
-    any_of(_CANCELLING),
-    any_of(_POINTING),
-    any_of(_LEAD_INS),
+RUSSIAN = language(
+    outright_rules=_OUTRIGHT_RULES,
+    reproaches=_REPROACHES,
+    decisions=_DECISIONS,
+    rules=_RULES,
+    preferences=_PREFERENCES,
+    corrections=_CORRECTIONS,
+    weak_decisions=_WEAK_DECISIONS,
+    weak_preferences=_WEAK_PREFERENCES,
+    weak_corrections=_WEAK_CORRECTIONS,
+    weak_rules=_WEAK_RULES,
+    cancelling=_CANCELLING,
+    pointing=_POINTING,
+    lead_ins=_LEAD_INS,
 )
