@@ -35,14 +35,15 @@ class Memory:
         self.reread: Signal[None] = Signal(app, "reread")
         self.reindexed: Signal[None] = Signal(app, "reindexed")
         self.progressed: Signal[None] = Signal(app, "progressed")
-        self._lanes: dict[str, Lane] = {}
+        self.writes = Lane(app, self.complain, latest_only=False)
+        self._lanes = {"write": self.writes}
         self._watcher: Watcher | None = None
         self._warned: set[str] = set()
         self._stopping = False
 
-    def lane(self, name: str, *, latest_only: bool = True) -> Lane:
+    def lane(self, name: str) -> Lane:
         if name not in self._lanes:
-            self._lanes[name] = Lane(self._app, self.complain, latest_only=latest_only)
+            self._lanes[name] = Lane(self._app, self.complain, latest_only=True)
         return self._lanes[name]
 
     @property
@@ -59,7 +60,7 @@ class Memory:
         self._stopping = True
         if self._watcher:
             self._watcher.stop()
-        self.lane("write", latest_only=False).join()
+        self.writes.join()
         self.lane("index").join(1 if self.progress else 0)
 
     def reload(self) -> None:
@@ -155,7 +156,7 @@ class Memory:
                 self._app, error.message, lambda: self.write(build, done, failed, confirmed=True), declined
             )
 
-        self.lane("write", latest_only=False).submit(work, finished, refused)
+        self.writes.submit(work, finished, refused)
 
     def announce(self, outcome: "Outcome") -> None:
         self._app.notify(printable("\n".join(outcome.plan.report[:4])), markup=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdeck.cards.inbox import OBSERVATIONS, Item, items
 from memdeck.changes.sync import Unsynced, unsynced
-from memdeck.notes.activities import ActivityIndex, listed_paths, read_activities
+from memdeck.notes.activities import listed_paths, read_activities
 from memdeck.notes.catalog import Entry
 from memdeck.review.health import Health
 from memdeck.review.overview import Overview
@@ -28,7 +28,6 @@ class Shelves:
     overview: Overview
     health: Health
     unsynced: Unsynced
-    activities: ActivityIndex
     activities_of: dict[str, list[str]]
     """The names of the activities that list each file or folder."""
     notes: dict[tuple[str, Tier], list[Listed]]
@@ -60,7 +59,6 @@ class Shelves:
             overview,
             health,
             unsynced(vault),
-            activities,
             activities_of,
             notes,
             waiting_cards,

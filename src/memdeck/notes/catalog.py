@@ -54,8 +54,8 @@ class Catalog:
     _facts: dict[str, tuple[Any, ...]]
 
     @classmethod
-    def load(cls, vault: Vault, listing: Listing | None = None) -> "Catalog":
-        listing = listing or walk(vault)
+    def load(cls, vault: Vault) -> "Catalog":
+        listing = walk(vault)
         cache = vault.cache_folder / "catalog"
         known = machine.read_cache(cache) or {}
         facts = {

@@ -7,6 +7,7 @@ from typing import Any
 
 from memdeck.patterns import lazy
 from memdeck.vault.text import BOM, line_end, with_lines_added
+from memdeck.wording import one_line
 
 HEADER_LIMIT = 64 * 1024
 DEPTH_LIMIT = 20
@@ -37,7 +38,7 @@ class Header:
             if isinstance(value, list) and len(value) == 1:
                 value = value[0]
             if isinstance(value, str) and value.strip().lower() not in _NOTHING:
-                return " ".join(value.split())
+                return one_line(value)
         return ""
 
     def items(self, *keys: str, separators: str = ",;") -> list[str]:

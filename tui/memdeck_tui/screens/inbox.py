@@ -64,7 +64,7 @@ class InboxScreen(CommandScreen):
     def _take(self) -> None:
         if shelves := self.memory.shelves:
             self._items = {item.path: item for item in shelves.inbox if self._scope in (None, item.context)}
-            if not self.memory.lane("write", latest_only=False).is_busy:
+            if not self.memory.writes.is_busy:
                 self._deciding.clear()
         self._list()
 
