@@ -1,0 +1,1 @@
+"""Finding drift in a vault, and mending what is safe to mend."""
