@@ -7,16 +7,18 @@ from memdeck import clock
 from memdeck.changes.card_schema import foreign_keys, why_invalid
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
+from memdeck.notes.card import card_marks_at
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.header import read_header, scalar, with_key, with_written_value
-from memdeck.notes.links import Style, find_links
+from memdeck.notes.links import Style, find_links, link_name
 from memdeck.notes.note import parse_note, read_note
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note, is_org
 from memdeck.vault.vault import Vault
 
-_ID_KEYS = ("project", "supersedes", "superseded_by")
+_REPLACEMENT_KEYS = ["supersedes", "superseded_by"]
+_ID_KEYS = ["project", *_REPLACEMENT_KEYS]
 
 
 def is_on_shelf(vault: Vault, path: Path) -> bool:
@@ -119,9 +121,14 @@ def follow_ids(plan: Plan, catalog: Catalog) -> None:
     """Frontmatter names other cards by id, which link repair does not take for links."""
     vault, moves = plan.vault, plan.moves
     ids = {vault.card_id(old): vault.card_id(new) for old, new in moves.items()}
-    for source in map(Path, catalog.listing.notes if ids else ()):
+    if vault.layout.has_cards:
+        keys, sources = _ID_KEYS, list(catalog.listing.notes) if ids else []
+    else:  # cards that name each other link to each other too, and `project` is anyone's key
+        linking = catalog.mentioning({link_name(str(path)) for path in moves})
+        keys, sources = _REPLACEMENT_KEYS, list(filter(card_marks_at, linking))
+    for source in map(Path, sources):
         header, path = read_note(source).header, moves.get(source, source)
-        for key in _ID_KEYS:
+        for key in keys:
             if new_id := ids.get(header.text(key)):
                 plan.write(path, with_key(plan.read(path), key, new_id, org=is_org(path)), keeps_time=True)
 

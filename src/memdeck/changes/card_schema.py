@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from memdeck.notes.card import TYPES
 from memdeck.notes.header import Header, read_header
+from memdeck.notes.secrets import find_secrets
 from memdeck.vault.text import MEGABYTE, plain
 
 FIELDS = (
     "title type created origin summary tags project stated_in imported_at sources receipts risk volatile "
     "as_of stale_after_days valid_from valid_to closed_at supersedes superseded_by canonical_key example"
 ).split()
-TYPES = ("rule", "project", "decision", "person", "entity", "link", "observation", "journal", "conflict")
 _NEEDED_BY_ORIGIN = {
     "stated": ("stated_in",),
     "imported": ("imported_at", "sources"),
@@ -42,8 +43,6 @@ def why_invalid(card_id: str, path: Path, text: str) -> str:
         return "is not a .md file with a path in lower-case Latin words and dashes"
     if len(text.encode()) > _LARGEST:
         return f"is larger than {_LARGEST // MEGABYTE} MB"
-    from memdeck.notes.secrets import find_secrets
-
     if secrets := find_secrets(text):
         return f"holds what looks like a secret, on line {secrets[0].line}"
     if repeated := [key for key, times in Counter(_KEY.findall(block)).items() if times > 1]:

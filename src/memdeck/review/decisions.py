@@ -88,8 +88,7 @@ def decide(
         indexes = {index_for(vault, entry.context, made.target) for entry, made in listed if made.target}
         relinker = Relinker(plan, catalog, coming=indexes)
         relinker.repair_vault()
-        if vault.layout.has_cards:
-            follow_ids(plan, catalog)
+        follow_ids(plan, catalog)
         for entry in entries:
             target = Path(relinker.moved(entry.path))
             keep_in_context(plan, target, entry.context)
@@ -141,8 +140,8 @@ def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_fol
     plan.report.append(f"Moved {vault.label(source)} → {vault.label(target)}")
     _tell_of_suffix(plan, wanted, target)
     Relinker(plan, catalog).repair_vault()
+    follow_ids(plan, catalog)
     if vault.layout.has_cards:
-        follow_ids(plan, catalog)
         for old, new in plan.moves.items():
             if is_on_shelf(vault, new) and is_on_shelf(vault, old):
                 check_card(plan, new)
