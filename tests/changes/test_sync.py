@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from memdeck.changes import git as running_git
-from memdeck.changes.sync import sync, unsynced
+from memdeck.changes.sync import sync
+from memdeck.changes.unsynced import unsynced
 from memdeck.changes.undo import undo
 from memdeck.review.decisions import decide
 from memdeck.review.log import Verb

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
-from typing import NamedTuple
 
 from memdeck.changes.apply import recover
 from memdeck.changes.commits import commit_owed
@@ -13,17 +12,15 @@ from memdeck.changes.merge_report import MergeReport
 from memdeck.changes.merging import Conflict, merged
 from memdeck.changes.sync_report import Synced, SyncReport
 from memdeck.changes.sync_scope import holds_code, memory_files
+from memdeck.changes.unsynced import Unsynced as Unsynced
+from memdeck.changes.unsynced import unsynced as unsynced
+from memdeck.changes.unsynced import upstream_of
 from memdeck.changes.withheld import Withheld, secrets_new_to_git, why_withheld
 from memdeck.notes.secrets import redact
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, one_line, with_tilde
 
 _PUSH_ATTEMPTS = 3
-
-
-class Unsynced(NamedTuple):
-    uncommitted: int = 0
-    unpushed: int = 0
 
 
 def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason: str = "") -> SyncReport:
@@ -51,34 +48,6 @@ def sync(vault: Vault, *, code_too: bool = False, dry_run: bool = False, reason:
     return report
 
 
-def unsynced(vault: Vault) -> Unsynced:
-    uncommitted = unpushed = 0
-    for repository in repositories(vault):
-        try:
-            if not holds_code(vault, repository):
-                uncommitted += len(memory_files(vault, repository, repository.status()))
-                if upstream := _upstream(repository):
-                    unpushed += int(
-                        repository.run("rev-list", "--count", "HEAD", "--not", f"--remotes={upstream[0]}")
-                    )
-        except GitError:
-            continue
-    return Unsynced(uncommitted, unpushed)
-
-
-def _upstream(repository: Repository) -> tuple[str, str] | None:
-    """The remote and its branch. A branch that tracks none goes to the only remote, or to `origin`."""
-    branch = repository.ask("symbolic-ref", "--quiet", "--short", "HEAD")
-    if branch is None:
-        raise GitError("no branch is checked out")
-    remotes = repository.run("remote").split()
-    remote = repository.ask("config", f"branch.{branch}.remote")
-    if remote in remotes and (ref := repository.ask("config", f"branch.{branch}.merge")):
-        return remote, ref
-    remote = "origin" if "origin" in remotes else remotes[0] if len(remotes) == 1 else None
-    return (remote, f"refs/heads/{branch}") if remote else None
-
-
 def _to_commit(vault: Vault, repository: Repository, synced: Synced) -> dict[str, Path]:
     """The edited files, but for those with a secret and the places that they were moved from."""
     files = memory_files(vault, repository, repository.status())
@@ -94,7 +63,7 @@ def _to_commit(vault: Vault, repository: Repository, synced: Synced) -> dict[str
 def _describe(vault: Vault, repository: Repository, synced: Synced) -> None:
     synced.committed = list(filterfalse(vault.hides, _to_commit(vault, repository, synced).values()))
     synced.lines += [f"Would commit {vault.label(path)}" for path in synced.committed]
-    if upstream := _upstream(repository):
+    if upstream := upstream_of(repository):
         remotes = ", ".join(dict.fromkeys([upstream[0], *vault.mirrors]))
         synced.lines.append(f"Would pull from {upstream[0]}, then push to {remotes}")
 
@@ -107,7 +76,7 @@ class _RepositorySync:
 
     def run(self, reason: str) -> None:
         self.repository.require_no_unfinished_work()
-        upstream = _upstream(self.repository)
+        upstream = upstream_of(self.repository)
         with locked(self.vault):
             self._commit_edits(reason)
         if upstream:

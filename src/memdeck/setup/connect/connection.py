@@ -67,7 +67,7 @@ class Connection:
                         make_edit(edit, receipts)
                     report.edits.append(edit)
             except NotEditableError as error:
-                if self.launcher or _may_hold_ours(path):
+                if self.launcher or may_hold_ours(path):
                     report.left_alone[path] = str(error)
             except OSError as error:
                 report.left_alone[path] = f"cannot be changed ({error.strerror}: {error.filename})"
@@ -107,7 +107,7 @@ class Connection:
         return skills.SPARE_SWITCH
 
 
-def _may_hold_ours(path: Path) -> bool:
+def may_hold_ours(path: Path) -> bool:
     """Every entry names memdeck, so a file that does not has nothing to take out, parsed or not."""
     try:
         if not path.is_file() or path.stat().st_size > SETTINGS_LIMIT:

@@ -22,6 +22,10 @@ def hooks_part(agent: Agent, path: Path, launcher: Launcher | None, keywords: bo
     return Part(path, "hooks", partial(_remove, agent), add)
 
 
+def hook_commands(agent: Agent, text: str) -> list[str]:
+    return [command for event in agent.events.values() for _, command in _our_handlers(text, event)]
+
+
 def _add(agent: Agent, launcher: Launcher, keywords: bool | None, text: str) -> str:
     for hook, event in agent.events.items():
         trail, present = next(_our_handlers(text, event), (None, _SWITCH_ONLY))

@@ -39,10 +39,19 @@ def server_part(agent: Agent, launcher: Launcher | None) -> Part:
     return Part(agent.servers, "MCP server", remove, partial(add, entry))
 
 
+def server_command(agent: Agent, text: str) -> list[str]:
+    """Empty where the settings have no entry of memdeck's."""
+    is_toml = agent.servers.suffix == ".toml"
+    entry = _read_toml(text)[0] if is_toml else container_at(text, _JSON_TRAIL, dict)
+    if not (entry and _is_ours(entry)):
+        return []
+    arguments = entry["args"] if isinstance(entry.get("args"), list) else []
+    return list(map(str, [entry.get("command"), *arguments]))
+
+
 def has_server(agent: Agent) -> bool:
     try:
-        text = read_text(agent.servers, SETTINGS_LIMIT)
-        return server_part(agent, None).remove(text) != text
+        return bool(server_command(agent, read_text(agent.servers, SETTINGS_LIMIT)))
     except (NotEditableError, UnreadableError):
         return False
 

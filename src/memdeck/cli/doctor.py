@@ -1,0 +1,117 @@
+"""doctor."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from memdeck.changes.apply import apply
+from memdeck.cli.invocation import Invocation, command
+from memdeck.cli.output import is_interactive, paint, say, say_json, warn
+from memdeck.doctor.examine import examine
+from memdeck.doctor.finding import Finding, Group, fixable, grouped, tally
+from memdeck.doctor.kinds import CODES, Kind, Level
+from memdeck.doctor.mending import mend
+from memdeck.errors import MemdeckError, NeedsConfirmationError
+from memdeck.vault.config import find_config
+from memdeck.vault.vault import Vault
+from memdeck.wording import count, one_line, with_tilde
+
+_SHOWN_OF_A_KIND = 4
+_SHOWN_IN_A_PREVIEW = 40
+_ROLES = {Level.ERROR: "error", Level.WARNING: "match", Level.INFO: "heading"}
+
+
+@command("doctor", writes=True, context="Only this context's files.")
+@click.option("--fix", is_flag=True, help="Preview the safe fixes, then apply them as one change.")
+@click.option(
+    "--only", multiple=True, type=click.Choice(CODES), metavar="CODE", help="All findings of this kind."
+)
+@click.option("--skip", multiple=True, type=click.Choice(CODES), metavar="CODE", help="None of this kind.")
+@click.option("--all", "shows_all", is_flag=True, help="List every finding, not the first few of each kind.")
+def doctor(run: Invocation, fix: bool, only: tuple[str, ...], skip: tuple[str, ...], shows_all: bool) -> None:
+    """Find drift: dead paths, broken links, secrets, stale states and more.
+
+    Exits with 1 only if it finds an error.
+    """
+    config = find_config(run.config)
+    try:
+        vault = run.vault
+    except MemdeckError as error:
+        if not run.as_json or fix:
+            raise
+        message = error.message.removeprefix(with_tilde(config)).lstrip(":, ")
+        say_json(_as_json([Finding(Kind.BAD_CONFIG, config, message, advice=error.hint)]))
+        sys.exit(1)
+
+    def look() -> list[Finding]:
+        found = examine(vault, run.named_context)
+        return [each for each in found if each.kind.code in (only or CODES) and each.kind.code not in skip]
+
+    findings, written = look(), {}
+    shows_all = shows_all or bool(only)
+    if fix:
+        written = _fix(run, fixable(findings), None if shows_all or run.dry_run else _SHOWN_IN_A_PREVIEW)
+        findings = look() if written["id"] else findings
+    if run.as_json:
+        say_json(written | _as_json(findings))
+    elif not fix:
+        _report(vault, findings, None if shows_all else _SHOWN_OF_A_KIND)
+    elif findings and not run.dry_run:
+        say(f"Left for you: {tally(findings)} `memdeck doctor` lists them.")
+    if any(finding.kind.level is Level.ERROR for finding in findings):
+        sys.exit(1)
+
+
+def _as_json(findings: Sequence[Finding]) -> dict[str, Any]:
+    counts = {level.value: sum(each.kind.level is level for each in findings) for level in Level}
+    return {"findings": [finding.as_json() for finding in findings], "counts": counts}
+
+
+def _fix(run: Invocation, findings: list[Finding], most: int | None) -> dict[str, Any]:
+    if findings and not run.as_json:
+        _list_groups(run.vault, findings, most, as_preview=True)
+    if findings and not (run.yes or run.dry_run):
+        question = f"This fixes {count(len(findings), 'finding')} in one change."
+        if not is_interactive() or run.as_json:
+            raise NeedsConfirmationError(question, "Add --yes to go ahead.")
+        click.confirm(f"{question} Go ahead?", abort=True, err=True)
+    build = partial(mend, run.vault, findings, run.reason)
+    outcome = apply(run.vault, run.caller, build, dry_run=run.dry_run)
+    if run.as_json:
+        warn(outcome.notices)
+    else:
+        run.report(outcome)
+    return outcome.as_json() | {"dry_run": run.dry_run, "fixed": [each.as_json() for each in findings]}
+
+
+def _report(vault: Vault, findings: list[Finding], most: int | None) -> None:
+    _list_groups(vault, findings, most, as_preview=False)
+    fixes = len(fixable(findings))
+    say(tally(findings) + (f" `memdeck doctor --fix` can mend {fixes:,} safely." if fixes else ""))
+
+
+def _list_groups(vault: Vault, findings: list[Finding], most: int | None, *, as_preview: bool) -> None:
+    for group in grouped(findings):
+        kind = group.kind
+        lead = "" if as_preview else paint(kind.level.value, _ROLES[kind.level]) + " "
+        print(f"{lead}{paint(kind.title, 'title')}: {group.size} {paint(f'[{kind.code}]', 'detail')}")
+        shown = _some_of(group, most)
+        for finding in shown:
+            place = vault.label(finding.path) + (f":{finding.line}" if finding.line else "")
+            say(f"  {place}: {finding.message}".replace("\n", " "))
+            if finding.fix:
+                say(f"    fix: {one_line(finding.fix.words)}", "added")
+        if rest := len(group.findings) - len(shown):
+            say(f"  …and {rest:,} more; `--only {kind.code}` lists them", "detail")
+        unfixed = [] if as_preview else [finding for finding in group.findings if not finding.fix]
+        for remedy in dict.fromkeys(finding.remedy for finding in unfixed):
+            say(f"  → {remedy}", "detail")
+        say("")
+
+
+def _some_of(group: Group, most: int | None) -> list[Finding]:
+    """One line that counts the rest would take the room of one more finding."""
+    return group.findings if most is None or len(group.findings) <= most + 1 else group.findings[:most]

@@ -1,0 +1,67 @@
+"""Whether what `connect` wrote into each agent's settings still starts memdeck on a vault."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from memdeck.doctor.finding import Finding
+from memdeck.doctor.kinds import Kind
+from memdeck.setup.connect.agents import AGENTS, Agent
+from memdeck.setup.connect.connection import may_hold_ours
+from memdeck.setup.connect.hook_entries import hook_commands
+from memdeck.setup.connect.part import SETTINGS_LIMIT, NotEditableError
+from memdeck.setup.connect.server_entry import server_command
+from memdeck.vault.text import UnreadableError, read_text
+from memdeck.wording import with_tilde
+
+_PATIENCE_SECONDS = 20
+Command = tuple[str, ...]
+
+
+def of_connections() -> Iterator[Finding]:
+    why_broken = cache(_why_broken)
+    for agent in (make() for make in AGENTS.values()):
+        again = f"Run `memdeck connect {agent.name}`, or add `--remove` to take out what is left."
+        for path, message in dict.fromkeys(_faults(agent, why_broken)):
+            yield Finding(Kind.BROKEN_CONNECTION, path, message, advice=again)
+
+
+def _faults(agent: Agent, why_broken: Callable[[Command], str]) -> Iterator[tuple[Path, str]]:
+    path = agent.servers
+    try:
+        server = server_command(agent, _text_of(path))
+        path = agent.hooks or path
+        hooks = [shlex.split(line) for line in hook_commands(agent, _text_of(path))]
+    except (NotEditableError, UnreadableError, ValueError) as error:
+        if may_hold_ours(path):
+            yield path, f"{getattr(error, 'cause', error)}, so {agent.title} may not load memdeck"
+        return
+    if hooks and not server:
+        yield agent.servers, f"has lost memdeck's MCP server, though {agent.title} has its hooks"
+    if server and agent.hooks and not hooks:
+        yield agent.hooks, f"has lost memdeck's hooks, so {agent.title} starts without a brief"
+    started = [(agent.servers, "an MCP server", server), *((path, "a hook", hook) for hook in hooks)]
+    for place, part, words in started:
+        if "--config" in words[1:-1] and (cause := why_broken(tuple(words[: words.index("--config") + 2]))):
+            yield place, f"gives {agent.title} {part} that {cause}"
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path, SETTINGS_LIMIT) if os.path.exists(path) else ""
+
+
+def _why_broken(command: Command) -> str:
+    """The program is really started: an upgrade of Python can break it and leave its file in place."""
+    *program, _, config = command
+    if not os.path.exists(config):
+        return f"names {with_tilde(config)}, which is not there"
+    try:
+        ended = subprocess.run(
+            [*program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return f"runs {with_tilde(program[0])}, which cannot be started"
+    return f"runs {with_tilde(program[0])}, which fails" if ended.returncode else ""

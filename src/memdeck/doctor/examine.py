@@ -1,0 +1,63 @@
+"""Running every check. Nothing here writes in the vault or uses the network."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from memdeck.doctor import cards, connections, contents, folders, indexes, names, repositories, upkeep
+from memdeck.doctor.finding import Finding, grouped
+from memdeck.doctor.links import LinkCheck
+from memdeck.notes.catalog import Catalog
+from memdeck.notes.note import read_note
+from memdeck.notes.secrets import redact
+from memdeck.vault.layout import Tier
+from memdeck.vault.vault import Vault
+
+
+def examine(vault: Vault, context: str | None = None) -> list[Finding]:
+    """The worst first. With `context`, only what concerns its own files."""
+    catalog = Catalog.load(vault)
+    links = LinkCheck(catalog)
+    found = [
+        *_in_notes(catalog, links, context),
+        *contents.of_other_files(catalog),
+        *indexes.of_activity_index(catalog, links),
+        *indexes.crossing_links(catalog),
+        *indexes.unlisted_notes(catalog, links),
+        *cards.contradictions(vault),
+        *names.unportable_names(catalog),
+        *upkeep.of_projects(vault),
+        *folders.of_folders(catalog),
+    ]
+    if context:
+        found = [finding for finding in found if _owner(catalog, finding.path) == context]
+    else:
+        found += [*folders.of_config(vault), *repositories.of_repositories(vault)]
+        found += connections.of_connections()
+    found += upkeep.of_flow(catalog, context)
+    shown = (replace(each, message=redact(each.message)) for each in found if not vault.hides(each.path))
+    return [finding for group in grouped(shown) for finding in group.findings]
+
+
+def _in_notes(catalog: Catalog, links: LinkCheck, context: str | None) -> Iterator[Finding]:
+    """Each note is read once. Archived notes and templates are not kept up, but may hold a secret."""
+    vault = catalog.vault
+    for entry in catalog.each_entry(context):
+        path = Path(entry.path)
+        if entry.tier is Tier.INBOX or path == vault.memory_index:
+            continue
+        note = read_note(path)
+        yield from contents.secrets_in(path, note.text)
+        if not vault.place(path).searched:
+            continue
+        yield from cards.of_card(vault, path, note)
+        if entry.tier is not Tier.ARCHIVE:
+            yield from contents.of_note(vault, path, note)
+            yield from links.of_note(path, note.text)
+
+
+def _owner(catalog: Catalog, path: Path) -> str:
+    if entry := catalog.entry(path):
+        return entry.context
+    working_there = (context.name for context in catalog.vault.configured if context.directory == path)
+    return next(working_there, None) or catalog.vault.place(path / "_").context

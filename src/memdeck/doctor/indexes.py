@@ -1,0 +1,123 @@
+"""The activity index and the contexts' indexes, against the notes that are really there."""
+
+import difflib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from memdeck.doctor.finding import Action, Finding, Fix
+from memdeck.doctor.kinds import Kind
+from memdeck.doctor.links import Lines, LinkCheck
+from memdeck.notes.activities import ActivityIndex, read_activities
+from memdeck.notes.card import card_marks_at
+from memdeck.notes.catalog import Catalog, Entry
+from memdeck.notes.links import Link, find_links, link_name, possible_links
+from memdeck.notes.note import is_standing, read_note
+from memdeck.projects.files import project_file
+from memdeck.review.promotion import context_index, index_for
+from memdeck.vault.context import SHARED
+from memdeck.vault.layout import PLAIN, Tier
+from memdeck.vault.privacy import closed_view
+from memdeck.vault.text import CONFIG_LIMIT, read_text
+from memdeck.wording import count, shorten
+
+_MOST_COMPARED = 300
+_WRITTEN_PATH = re.compile(r"`([^`\n]++)`|(?<![^\s(|])([^\s(|`]+\.(?:md|org))\b")
+
+
+def of_activity_index(catalog: Catalog, links: LinkCheck) -> Iterator[Finding]:
+    path = catalog.vault.memory_index
+    index, text, listed = _activity_index(catalog)
+    if index.problem:
+        advice = "Search does without activities until it can be read."
+        yield Finding(Kind.UNREADABLE, path, index.problem.cause, advice=advice)
+    yield from links.findings(path, text, listed, Kind.DEAD_PATH)
+    lines, known = Lines(text), [activity.name for activity in index.activities]
+    mentions = {name: a.fields["related"].start for a in reversed(index.activities) for name in a.related}
+    sides = [side for row in index.cross_links for side in row[:2]]
+    unknown = [name for name in dict.fromkeys([*mentions, *sides]) if not index.knows(name)]
+    for number, name in enumerate(unknown):
+        is_cheap = max(number, len(known), len(name)) < _MOST_COMPARED
+        nearest = difflib.get_close_matches(name, known, 1, 0.7) if is_cheap else []
+        at = mentions.get(name, text.rfind(name) if is_cheap else -1)
+        message = f"names “{shorten(name, 100)}”, which is no activity"
+        offer = f"; did you mean “{nearest[0]}”?" if nearest else ""
+        yield Finding(Kind.UNKNOWN_ACTIVITY, path, message + offer, lines.at(at) if at >= 0 else None)
+
+
+def _activity_index(catalog: Catalog) -> tuple[ActivityIndex, str, list[Link]]:
+    """With its text and its links. One outside any activity may be about anything, so no agent sees it."""
+    vault = catalog.vault
+    index = read_activities(vault, catalog.listing.notes)
+    if index.problem or not os.path.lexists(vault.memory_index):
+        return index, "", []
+    text = read_text(vault.memory_index, CONFIG_LIMIT)
+    others = [] if vault.hides_anything else find_links(vault.memory_index, text)
+    return index, text, [*(link for activity in index.activities for link in activity.files), *others]
+
+
+def crossing_links(catalog: Catalog) -> Iterator[Finding]:
+    """Loading one context should not bring in another. Any index may link to what is shared."""
+    vault = catalog.vault
+    for context in vault.visible_contexts:
+        own = [context.long_term and context_index(vault, context.name)]
+        own.append(project_file(context, vault.layout.project_index))
+        for index in filter(None, own):
+            if context.name == SHARED or vault.place(index).context != context.name:
+                continue
+            text = read_note(index).text
+            lines = Lines(text)
+            for link in find_links(index, text):
+                target = catalog.resolver.resolve(str(index), link)
+                entry = target and catalog.entry(target.path)
+                if entry and entry.context not in (context.name, SHARED):
+                    message = f"links to {vault.label(entry.path)}, which is {entry.context}'s"
+                    yield Finding(Kind.CROSS_CONTEXT_LINK, index, message, lines.at(link.start))
+
+
+def unlisted_notes(catalog: Catalog, links: LinkCheck) -> Iterator[Finding]:
+    vault, closed = catalog.vault, closed_view(catalog.vault)
+    paths, names = _listed(catalog, links)
+    by_index: dict[Path, list[Path]] = defaultdict(list)
+    for entry in catalog.each_entry(tier=Tier.LONG_TERM):
+        path = Path(entry.path)
+        is_listed = link_name(entry.path) in names or not paths.isdisjoint((path, *path.parents))
+        if not is_listed and _belongs_in_an_index(catalog, entry):
+            by_index[index_for(vault, entry.context, path)].append(path)
+    for index, notes in by_index.items():
+        if not closed.hides(index):  # agents read it
+            notes = [note for note in notes if not closed.hides(note)]
+        if notes and vault.layout is PLAIN and not index.exists():  # not ours to lay out
+            advice = f"Make an {index.name} there, and `memdeck doctor --fix` fills it."
+            message = f"has no index for {count(len(notes), 'note')}"
+            yield Finding(Kind.UNLISTED_NOTE, index.parent, message, advice=advice)
+            continue
+        can_fix = read_note(index).readable if index.exists() else not vault.layout.has_cards
+        fix = Fix(Action.LIST, f"list it in {vault.label(index)}", index) if can_fix else None
+        yield from (Finding(Kind.UNLISTED_NOTE, note, "is in no index", fix=fix) for note in notes)
+
+
+def _listed(catalog: Catalog, links: LinkCheck) -> tuple[set[Path], set[str]]:
+    """The files and folders that some index links to, and the names that one spells out as a path."""
+    vault = catalog.vault
+    paths = {links.meant_by(vault.memory_index, link) for link in _activity_index(catalog)[2]}
+    names = set()
+    for entry in catalog.each_entry():
+        if entry.tier is not Tier.ARCHIVE and is_standing(vault, entry.path, pinned=False):
+            index, text = Path(entry.path), read_note(entry.path).text
+            paths |= {links.meant_by(index, link) for link in possible_links(index, text)}
+            names |= {link_name("".join(written)) for written in _WRITTEN_PATH.findall(text)}
+    return {path for path in paths if path and not vault.root.is_relative_to(path)}, names
+
+
+def _belongs_in_an_index(catalog: Catalog, entry: Entry) -> bool:
+    """The brief lists rules and decisions by itself; a library's map has only its rules and projects."""
+    vault, path = catalog.vault, Path(entry.path)
+    if entry.standing or vault.is_read_only(path) or not vault.place(path).searched:
+        return False
+    marks = card_marks_at(path)
+    if vault.layout.has_cards:
+        return bool(marks and marks.type in ("rule", "project"))
+    return not marks and path.parent.name != vault.layout.decisions

@@ -1,0 +1,93 @@
+"""The kinds of drift, the worst first, each with its level and its usual remedy."""
+
+from enum import Enum, StrEnum
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    """Something is at risk, or does not work."""
+    WARNING = "warning"
+    INFO = "info"
+
+
+class Kind(Enum):
+    BAD_CONFIG = Level.ERROR, "A config that cannot be used", "Correct the file."
+    SECRET = (
+        Level.ERROR,
+        "Secrets",
+        "Take it out, and revoke it if it was ever committed. If it is none: `memdeck allow PATH`.",
+    )
+    INTERRUPTED = Level.ERROR, "Work that stopped half-way", "`memdeck sync` rolls it back."
+    LOST_FOLDER = Level.ERROR, "Memory folders that are gone", "Bring it back, or correct the config."
+    UNREADABLE = (
+        Level.ERROR,
+        "Files that cannot be read",
+        "Until it is readable UTF-8 within the size limit, search finds only its name.",
+    )
+    BROKEN_CONNECTION = Level.ERROR, "Agent connections that do not work", "Connect the agent again."
+    INVALID_CARD = Level.ERROR, "Invalid cards", "Correct its frontmatter."
+
+    CONTRADICTING_CARDS = (
+        Level.WARNING,
+        "Cards that may contradict each other",
+        "`memdeck card supersede OLD NEW` closes one. If both hold, give each its own `canonical_key`.",
+    )
+    CONFLICT = Level.WARNING, "Unsettled conflicts", "Take what you need from it, then `memdeck discard` it."
+    MISSPELT_KEY = Level.WARNING, "Config keys that are ignored", "Correct the key."
+    NO_GIT = Level.WARNING, "Memory outside Git", "Run `git init` there, then `memdeck sync`."
+    NO_REMOTE = (
+        Level.WARNING,
+        "Memory with no second copy",
+        "Run `git remote add origin URL` with a private repository, then `memdeck sync`.",
+    )
+    UNPUSHED = Level.WARNING, "Commits that are only on this machine", "`memdeck sync` pushes them."
+    DEAD_PATH = Level.WARNING, "Dead paths in the activity index", "Correct the path, or take its line out."
+    UNKNOWN_ACTIVITY = (
+        Level.WARNING,
+        "Activities that are named but not described",
+        "Correct the name, or run `memdeck activity add NAME`.",
+    )
+    BAD_FRONTMATTER = Level.WARNING, "Frontmatter that cannot be parsed", "Correct it; bad keys are ignored."
+    UNCLEAR_NOTE = Level.WARNING, "Notes that are only partly understood", "Correct it in your editor."
+    UNPORTABLE_NAME = (
+        Level.WARNING,
+        "Names that will break on another system",
+        "`memdeck move OLD NEW` renames it and keeps its links.",
+    )
+    BROKEN_LINK = Level.WARNING, "Broken links", "Correct the link, or write the note that it waits for."
+    MISSING_ATTACHMENT = Level.WARNING, "Missing attachments", "Bring the file back, or take the link out."
+    NOT_FOLLOWED = (
+        Level.WARNING,
+        "Symlinks that are not followed",
+        "Remove it, or put the files in its place.",
+    )
+    CROSS_CONTEXT_LINK = (
+        Level.WARNING,
+        "Indexes that link into another context",
+        "Take the link out, and relate the topics with `memdeck activity link`.",
+    )
+    STALE_CARD = Level.WARNING, "Volatile cards that are out of date", "Check it, then set `as_of` to today."
+    STALE_STATE = Level.WARNING, "States that are behind the work", "`memdeck save` brings it up to date."
+    OVER_BUDGET = (
+        Level.WARNING,
+        "Files over their line budget",
+        "Agents read it at every start. Move detail to a note, a log or the backlog.",
+    )
+    SHORT_TERM_FULL = Level.WARNING, "Too many short-term notes", "`memdeck review` walks you through them."
+    NO_NEW_MEMORY = Level.WARNING, "No new memory", "Write down what you are on: `memdeck save` or `note`."
+    MISSING_FOLDER = Level.WARNING, "Missing folders", "Create it, or correct the config."
+
+    UNCOMMITTED = Level.INFO, "Edits that are not committed", "`memdeck sync` commits them."
+    UNLISTED_NOTE = Level.INFO, "Long-term notes that no index lists", "Link to it from an index."
+
+    def __init__(self, level: Level, title: str, remedy: str) -> None:
+        self.level = level
+        self.title = title
+        self.remedy = remedy
+
+    @property
+    def code(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+CODES = [kind.code for kind in Kind]

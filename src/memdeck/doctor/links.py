@@ -1,0 +1,84 @@
+"""Links that lead nowhere."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from memdeck.doctor.finding import Action, Finding, Fix
+from memdeck.doctor.kinds import Kind
+from memdeck.doctor.whereabouts import Whereabouts
+from memdeck.notes.catalog import Catalog
+from memdeck.notes.links import Link, Style, find_links, possible_links
+from memdeck.vault.paths import is_note
+from memdeck.vault.privacy import closed_view
+from memdeck.wording import shorten
+
+_FILE_ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,5}")
+_LONGEST_TARGET = 200
+
+
+class Lines:
+    """The line of any position, however many are asked for."""
+
+    def __init__(self, text: str) -> None:
+        self._ends = [found.start() for found in re.finditer(r"\r\n?|\n", text)]
+
+    def at(self, position: int) -> int:
+        return bisect_left(self._ends, position) + 1
+
+
+class LinkCheck:
+    def __init__(self, catalog: Catalog) -> None:
+        self._vault = catalog.vault
+        self._resolver = catalog.resolver
+        self._whereabouts = Whereabouts(catalog)
+        self._closed = closed_view(catalog.vault)
+
+    def of_note(self, path: Path, text: str) -> Iterator[Finding]:
+        """Telling code from prose is slow, so it is done only in a note that has a suspect."""
+        if not all(self._holds(path, link) for link in possible_links(path, text)):
+            yield from self.findings(path, text, find_links(path, text))
+
+    def findings(
+        self, path: Path, text: str, links: Iterable[Link], kind: Kind | None = None
+    ) -> Iterator[Finding]:
+        """One for each target, at its first link."""
+        first: dict[tuple[Style, str], Link] = {}
+        for link in links:
+            first.setdefault((link.style, link.target), link)
+        lines = Lines(text)
+        for link in first.values():
+            if self._holds(path, link):
+                continue
+            found = self.meant_by(path, link)
+            fix = self._fix(path, link, found) if found else None
+            is_in_another_case = self._resolver.resolve(str(path), link)
+            cause = "which works only where case is ignored" if is_in_another_case else "which is not there"
+            message = f"links to {shorten(link.target, _LONGEST_TARGET)}, {cause}"
+            yield Finding(kind or _kind_of(link), path, message, lines.at(link.start), fix)
+
+    def meant_by(self, source: Path, link: Link) -> Path | None:
+        """Where the link leads, or will once it is fixed."""
+        target = self._resolver.resolve(str(source), link)
+        found = target.path if target else self._whereabouts.of(str(source), link)
+        return Path(found) if found else None
+
+    def _holds(self, source: Path, link: Link) -> bool:
+        target = self._resolver.resolve(str(source), link)
+        return target is not None and (link.style is Style.WIKI or not target.respelled)
+
+    def _fix(self, source: Path, link: Link, target: Path) -> Fix | None:
+        vault, closed = self._vault, self._closed
+        tells_of_private = closed.hides(target) and not (closed.hides(source) or source == vault.memory_index)
+        if tells_of_private or vault.hides(target) or vault.is_read_only(source):
+            return None
+        if link.style is Style.WIKI and re.search(r"[#|\[\]]", vault.label(target)):
+            return None
+        return Fix(Action.REPOINT, f"point it to {vault.label(target)}", target, link)
+
+
+def _kind_of(link: Link) -> Kind:
+    is_file = _FILE_ENDING.fullmatch(os.path.splitext(link.target)[1]) and not is_note(link.target)
+    return Kind.MISSING_ATTACHMENT if is_file else Kind.BROKEN_LINK

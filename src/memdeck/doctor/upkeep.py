@@ -1,0 +1,73 @@
+"""Signs that the memory is not being kept up: files that swell, states left behind, no new notes."""
+
+import os
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+from memdeck import clock
+from memdeck.changes.ages import Ages
+from memdeck.changes.git import Repository
+from memdeck.changes.git_log import read_log
+from memdeck.doctor.finding import Finding
+from memdeck.doctor.kinds import Kind
+from memdeck.notes.catalog import Catalog
+from memdeck.notes.note import read_note
+from memdeck.projects.age import last_written
+from memdeck.projects.files import project_file
+from memdeck.projects.state import state_path
+from memdeck.review.health import SHORT_TERM_TARGET
+from memdeck.vault.context import SHARED, Context
+from memdeck.vault.layout import TIERS, Tier
+from memdeck.vault.paths import is_note
+from memdeck.vault.vault import Vault
+from memdeck.wording import ago, count
+
+LINE_BUDGETS = {TIERS.project_index: 60, TIERS.state_file: 80, TIERS.instructions: 40}
+_QUIET_DAYS = 21
+_MOST_COMMITS = 100
+
+
+def of_projects(vault: Vault) -> Iterator[Finding]:
+    for context in vault.visible_contexts:
+        for name, budget in LINE_BUDGETS.items():
+            path = project_file(context, name)
+            if path and (lines := len(read_note(path).text.rstrip().split("\n"))) > budget:
+                yield Finding(Kind.OVER_BUDGET, path, f"has {lines:,} lines; its budget is {budget}")
+        state = state_path(vault, context)
+        if state and os.path.isfile(state):
+            written = last_written(vault, state)
+            if commits := _commits_after(vault, context, written):
+                more = "at least " * (commits == _MOST_COMMITS) + count(commits, "commit")
+                message = f"was written {ago((clock.today() - written).days)}; the work has had {more} since"
+                yield Finding(Kind.STALE_STATE, state, message)
+
+
+def _commits_after(vault: Vault, context: Context, day: date) -> int:
+    """On later days only, as the last commit often follows the save. The memory's own do not count."""
+    directory = context.directory
+    repository = directory and os.path.isdir(directory) and Repository.holding(directory)
+    if not (directory and repository):
+        return 0
+
+    def is_work(name: str) -> bool:
+        path = vault.inside(repository.top / name)
+        return not path or (
+            vault.place(path).tier is Tier.OTHER and not is_note(path) and path != vault.config
+        )
+
+    since = f"--since={day + timedelta(days=1)} 00:00"
+    commits = read_log(repository, since, f"--max-count={_MOST_COMMITS}", "--", repository.name_of(directory))
+    return sum(c.time.date() > day and any(map(is_work, (*c.edited, *c.removed))) for c in commits)
+
+
+def of_flow(catalog: Catalog, context: str | None) -> Iterator[Finding]:
+    vault, today, most = catalog.vault, clock.today(), SHORT_TERM_TARGET[1]
+    short_term = vault.folder_for(vault.context(context or SHARED), Tier.SHORT_TERM)
+    entries = [entry for entry in catalog.each_entry(context) if vault.place(entry.path).searched]
+    if (held := sum(entry.tier is Tier.SHORT_TERM for entry in entries)) > most:
+        yield Finding(Kind.SHORT_TERM_FULL, short_term, f"short-term holds {held:,} notes; the aim is {most}")
+    ages = Ages(vault)
+    dated = [(day, entry.path) for entry in entries if (day := ages.of(entry)) <= today]
+    if dated and (quiet := (today - max(dated)[0]).days) >= _QUIET_DAYS:
+        yield Finding(Kind.NO_NEW_MEMORY, Path(max(dated)[1]), f"is the newest note, from {ago(quiet)}")
