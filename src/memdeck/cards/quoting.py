@@ -6,10 +6,8 @@ from contextlib import suppress
 from datetime import date
 
 from memdeck.cards.candidate import Quote
-from memdeck.notes.card import QUOTES_HEADING
 from memdeck.notes.header import Header
 
-HEADING = QUOTES_HEADING
 _QUOTE = re.compile(r"(?m)^> “(.*)”[ \t]*(?:\n> — (\d{4}-\d\d-\d\d)?(?:, )?(.*))?$")
 # What someone once typed must not become a link or a comment of the card's.
 _MARKUP = re.compile(r"([\\\[<])")

@@ -13,20 +13,18 @@ from memdeck.changes.moving import keep_in_context
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
 from memdeck.errors import MemdeckError
-from memdeck.notes.card import shelf_for
+from memdeck.notes.card import QUOTES_HEADING, shelf_for
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.header import read_header, with_key, with_written_value
 from memdeck.notes.names import name_for
 from memdeck.notes.note import parse_note
 from memdeck.projects.files import empty_state
-from memdeck.vault.bundled import template_folder
-from memdeck.vault.layout import TIERS
 from memdeck.vault.paths import is_org
-from memdeck.vault.text import plain, read_text, with_lines_added
+from memdeck.vault.templates import filled, has_placeholder, read_template
+from memdeck.vault.text import with_lines_added
 from memdeck.vault.vault import Vault
 
 _TEMPLATES = "cards"
-_PLACEHOLDER = re.compile(r"\{\{ *(title|date|text) *\}\}", re.I)
 _HISTORY = "## History"
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 _EMPTY_HEADER = "---\n---\n"
@@ -38,17 +36,15 @@ def card_path(vault: Vault, candidate: Candidate) -> Path:
 
 
 def from_template(vault: Vault, candidate: Candidate) -> str:
-    """A card's text under an empty header. The person's own template comes before the built-in one."""
-    name = Path(_TEMPLATES, f"{candidate.type}.md")
-    own = vault.templates / name
-    template = plain(read_text(own if own.exists() else template_folder() / TIERS.templates / name))
+    """A card's text under an empty header."""
+    template = read_template(vault, f"{_TEMPLATES}/{candidate.type}.md")
     template = template[read_header(template).body_start :].strip()
-    if not re.search(r"(?i)\{\{ *text *\}\}", template):
-        template = f"{{{{text}}}}\n\n{template}"
+    if not has_placeholder(template, "text"):
+        template = "{{text}}\n\n" + template
     values = {"title": candidate.title, "date": str(clock.today()), "text": candidate.text}
-    parts = [_PLACEHOLDER.sub(lambda found: values[found[1].lower()], template).strip()]
+    parts = [filled(template, values).strip()]
     if candidate.quotes:
-        parts += [quoting.HEADING, quoting.quoted(candidate.quotes)]
+        parts += [QUOTES_HEADING, quoting.quoted(candidate.quotes)]
     return _EMPTY_HEADER + "\n" + "\n\n".join(parts) + "\n"
 
 

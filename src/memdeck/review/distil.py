@@ -18,19 +18,19 @@ from memdeck.review.decisions import notes_for, plan_for, send, write_log
 from memdeck.review.destinations import destination, long_term_home
 from memdeck.review.log import Decision, ReviewLog, Verb, read_log
 from memdeck.review.promotion import Placement, index_for, list_in_index
-from memdeck.vault.bundled import template_folder
-from memdeck.vault.layout import TIERS, Tier
+from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_org
-from memdeck.vault.text import plain, read_text, with_lines_added
+from memdeck.vault.templates import filled, has_placeholder, read_template
+from memdeck.vault.text import plain, with_lines_added
 from memdeck.vault.vault import Vault
 
 TEMPLATES = ("pattern", "lesson", "reference", "decision")
-_PLACEHOLDER = re.compile(r"\{\{ *(title|date|notes) *\}\}", re.I)
 
 
 def template_names(vault: Vault) -> list[str]:
     """The four built in, and whatever else the person keeps in the templates folder."""
-    own = sorted(path.stem for path in vault.templates.glob("*.md") if "{{notes}}" in read_note(path).text)
+    paths = vault.templates.glob("*.md")
+    own = sorted(path.stem for path in paths if has_placeholder(read_note(path).text, "notes"))
     return list(dict.fromkeys([*TEMPLATES, *own]))
 
 
@@ -39,13 +39,11 @@ def draft(catalog: Catalog, sources: Sequence[Path], template: str, title: str) 
     vault = catalog.vault
     if template not in (known := template_names(vault)):
         raise MemdeckError(f"There is no template named {template}.", f"Choose from: {', '.join(known)}.")
-    own = vault.templates / f"{template}.md"
-    text = plain(read_text(own if own.exists() else template_folder() / TIERS.templates / own.name))
-    notes = _gathered(catalog, sources, "###" if len(sources) > 1 else "")
-    values = {"title": title, "date": str(clock.today()), "notes": notes}
-    if not re.search(r"(?i)\{\{ *notes", text):
+    text = read_template(vault, f"{template}.md")
+    if not has_placeholder(text, "notes"):
         text += "\n{{notes}}\n"
-    return _PLACEHOLDER.sub(lambda found: values[found[1].lower()], text)
+    notes = _gathered(catalog, sources, "###" if len(sources) > 1 else "")
+    return filled(text, {"title": title, "date": str(clock.today()), "notes": notes})
 
 
 def merge_draft(catalog: Catalog, sources: Sequence[Path], target: Path) -> str:

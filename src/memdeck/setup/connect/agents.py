@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memdeck.capture.sources import claude_home, codex_home
+
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "stop": "Stop"}
 
 
@@ -26,18 +28,12 @@ class Agent:
     advice: str = ""
 
 
-def _home(variable: str) -> Path | None:
-    named = os.environ.get(variable)
-    return Path(named).expanduser().absolute() if named else None
-
-
 def _claude() -> Agent:
-    moved = _home("CLAUDE_CONFIG_DIR")
-    home = moved or Path.home() / ".claude"
+    home = claude_home()
     return Agent(
         "claude",
         "Claude Code",
-        servers=(moved or Path.home()) / ".claude.json",
+        servers=(home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json",
         instructions=(home / "CLAUDE.md",),
         hooks=home / "settings.json",
         events=_EVENTS,
@@ -49,7 +45,7 @@ def _claude() -> Agent:
 
 
 def _codex() -> Agent:
-    home = _home("CODEX_HOME") or Path.home() / ".codex"
+    home = codex_home()
     return Agent(
         "codex",
         "Codex",

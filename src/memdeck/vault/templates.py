@@ -1,0 +1,27 @@
+"""Templates for new notes. The person's own comes before the built-in one of its name."""
+
+import re
+from collections.abc import Mapping
+
+from memdeck.patterns import lazy
+from memdeck.vault.bundled import template_folder
+from memdeck.vault.layout import TIERS
+from memdeck.vault.paths import in_any_case
+from memdeck.vault.text import plain, read_text
+from memdeck.vault.vault import Vault
+
+_PLACEHOLDER = lazy(r"\{\{ *+([a-z]++) *+\}\}", re.I)
+
+
+def read_template(vault: Vault, name: str) -> str:
+    own = in_any_case(vault.templates / name)
+    return plain(read_text(own if own.exists() else template_folder() / TIERS.templates / name))
+
+
+def has_placeholder(template: str, name: str) -> bool:
+    return name in map(str.lower, _PLACEHOLDER.findall(template))
+
+
+def filled(template: str, values: Mapping[str, str]) -> str:
+    """Placeholders of other programs stay as they are."""
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1].lower(), found[0]), template)
