@@ -208,6 +208,14 @@ def test_readers_warn_and_a_failing_command_still_tells_of_the_recovery(scene):
     assert "does not exist" in refusal
 
 
+def test_an_agent_is_not_told_which_private_change_was_rolled_back(scene):
+    scene.configure(private=[BLOG])
+    killed_once(scene, archive, lambda: not (scene.root / BLOG / "b.md").exists())
+    told = memdeck("note", "Mine", env={"MEMDECK_AGENT": "1"}).stderr
+    assert told == "Rolled back a private change, which had been interrupted.\n"
+    assert (scene.root / BLOG / "b.md").exists()
+
+
 def test_a_write_does_not_go_by_a_config_that_was_rolled_back(scene):
     before = tree(scene)
     killed_once(scene, rename, lambda: "writing" in scene.read("contexts.json"))

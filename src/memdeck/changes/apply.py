@@ -10,7 +10,7 @@ from typing import Any
 from memdeck import clock
 from memdeck.changes import files
 from memdeck.changes.commits import commit_owed
-from memdeck.changes.hidden import refuse_hidden, visible_steps
+from memdeck.changes.hidden import hides_record, refuse_hidden, visible_steps
 from memdeck.changes.journal import Change, Journal
 from memdeck.changes.lock import crash_warnings, locked
 from memdeck.changes.plan import Plan, Step, digest_of
@@ -79,11 +79,13 @@ def recover(vault: Vault) -> list[str]:
     record = journal.interrupted()
     if record is None:
         return []
-    steps = record.steps()
+    steps, is_hidden = record.steps(), hides_record(vault, record)
     doubled = _roll_back(journal, record.change, steps, started=steps)
+    what = "a private change" if is_hidden else f'"{record.change.action}"'
+    shown = (vault.label(path) for path in doubled if not vault.hides(path))
     return [
-        f'Rolled back "{record.change.action}", which had been interrupted.',
-        *(f"A file was edited meanwhile, so both versions are kept: see {vault.label(p)}." for p in doubled),
+        f"Rolled back {what}, which had been interrupted.",
+        *(f"A file was edited meanwhile, so both versions are kept: see {label}." for label in shown),
     ]
 
 
