@@ -1,0 +1,41 @@
+"""Each folder here was written by a released memdeck and is never edited. A new format adds a folder."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from memdeck import clock
+from memdeck.changes.undo import undo
+from memdeck.projects.state import read_state
+from memdeck.review.decisions import decide
+from memdeck.review.log import Verb
+from memdeck.review.overview import Overview
+from support import PERSON, Home
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda folder: folder.name)
+def stored(request, tmp_path):
+    home = Home(tmp_path / "home", Path(shutil.copytree(request.param / "vault", tmp_path / "home/memory")))
+    journal = home.vault.applying_file.parent
+    journal.mkdir(parents=True)
+    for record in (request.param / "journal").iterdir():
+        (journal / record.name).write_text(record.read_text().replace("{{root}}", str(home.root)))
+    with clock.pinned(datetime(2026, 12, 26)):
+        yield home
+
+
+def test_the_config_the_state_and_the_review_log_are_read(stored):
+    vault = stored.vault
+    assert read_state(vault, vault.context("posts")).next_steps == ["Publish"]
+    overview = Overview.load(vault)
+    assert (overview.queue, str(overview.health.last_review)) == ([], "2026-12-25")
+    stored.apply(decide, Verb.RESTORE, [stored.root / "Archive/2026/12-December/blog/Draft.md"])
+    assert "(../../Long-Term-Memory/Blog/Голос.md)" in stored.read("Short-Term-Memory/Blog/Draft.md")
+
+
+def test_every_journalled_change_can_be_undone(stored):
+    for _ in range(8):
+        stored.apply(undo, PERSON)
+    assert stored.files() == {"contexts.json": b'{\n  "root": ".",\n  "contexts": {}\n}\n'}
