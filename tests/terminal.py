@@ -7,6 +7,8 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
+from pathlib import Path
 
 AS_TERMINAL = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
 
@@ -43,3 +45,28 @@ class Terminal:
                 self.send("\x1b[?62c")
         before, _, self._unread = self._unread.partition(text.encode())
         return before.decode(errors="replace")
+
+    def wait_for_exit(self):
+        """Returns the exit status, and what was printed that has not been returned yet."""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while select.select([self._end], [], [], 60)[0] and (chunk := os.read(self._end, 65536)):
+                self._unread += chunk
+        return self._process.wait(60), self._unread.decode(errors="replace")
+
+
+class Shell(Terminal):
+    lines_typed = 0
+
+    def type(self, keys):
+        self.start(keys)
+        return self.finish()
+
+    def start(self, keys):
+        self.lines_typed += 1
+        self.send(f"{keys} ; printf '<%s:%s>\\n' {self.lines_typed} \"$PWD\"\r")
+
+    def finish(self):
+        """Returns what was printed until the line had run."""
+        printed = self.wait_for(f"<{self.lines_typed}:")
+        self.directory = Path(self.wait_for(">\r\n"))
+        return printed

@@ -1,15 +1,16 @@
-"""`/w`, typed at the prompt of real interactive shells."""
+"""`/w` and Tab, typed at the prompt of real interactive shells."""
 
 import json
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 from support import MEMDECK
-from terminal import Terminal
+from terminal import Shell
 
 INIT = f"{shlex.join(MEMDECK)} shell-init"
 SHELLS = {
@@ -21,24 +22,6 @@ SHELLS = {
 ODD = "it's $(here)"
 
 
-class Shell(Terminal):
-    lines_typed = 0
-
-    def type(self, keys):
-        self.start(keys)
-        return self.finish()
-
-    def start(self, keys):
-        self.lines_typed += 1
-        self.send(f"{keys} ; printf '<%s:%s>\\n' {self.lines_typed} \"$PWD\"\r")
-
-    def finish(self):
-        """Returns what was printed until the line had run."""
-        printed = self.wait_for(f"<{self.lines_typed}:")
-        self.directory = Path(self.wait_for(">\r\n"))
-        return printed
-
-
 @pytest.fixture(params=SHELLS)
 def shell(request, plain_home):
     command, setup = SHELLS[request.param]
@@ -47,7 +30,10 @@ def shell(request, plain_home):
     (plain_home.folder / ODD).mkdir()
     more = {"сад и дом": {"directory": f"~/{ODD}"}, "gone": {"directory": "~/gone"}}
     plain_home.configure(contexts=json.loads(plain_home.read("contexts.json"))["contexts"] | more)
-    with Shell(command, os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1"}) as shell:
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1", "PATH": path}
+    with Shell(command, env) as shell:
+        shell.kind = request.param
         shell.type(setup)
         yield shell
 
@@ -84,3 +70,42 @@ def test_w_enters_the_directory_prints_the_brief_completes_and_goes_back(shell, 
     assert shell.directory == plain_home.folder / ODD
     assert "# gone" in shell.type(f"{shlex.join(MEMDECK)} brief")
     assert not list(Path(os.environ["TMPDIR"]).glob("tmp.*"))
+
+
+def test_tab_completes_commands_options_and_choices(shell):
+    assert "Usage: memdeck context rename" in shell.type("memdeck context ren\t--he\t")
+    assert '"context": "blog"' in shell.type("memdeck bri\t--cont\tbl\t--js\t")
+    assert "abbr --add" in shell.type("memdeck shell-i\tf\t")
+    assert "Nothing was changed" in shell.type("memdeck context remove bl\t--dry\t")
+    if shell.kind != "zsh":  # compctl cannot complete a part of a word
+        assert "Usage: memdeck card add" in shell.type("memdeck card add A --origin=imp\t--he\t")
+
+
+def test_tab_puts_any_name_on_the_line_as_text(shell, plain_home):
+    names = ["a $(touch ran) `touch ran`", 'b it\'s "so", *!', "c: d=e; f\\g", "Ёж и уж", "$(touch ran) ~"]
+    for number, name in enumerate(names):
+        plain_home.write(f"Long-Term-Memory/Мои заметки/{name}.md", f"Text of note {number}.\n")
+    typed = ["a", "b", "c", "Ё", "\\$"]
+    for number, start in enumerate(typed):
+        assert f"Text of note {number}." in shell.type(f"memdeck show Lo\tМ\t{start}\t")
+    assert "Text of note 2." in shell.type("memdeck show Lo\tМ\tc:\\ d=\t")
+    if shell.kind != "zsh":
+        assert "Text of note 3." in shell.type("memdeck show ~/mem\tLo\tМ\tЁж\\ \t")
+        shell.type("cd ~/memory/Long-Term-Memory/Мои*")
+        for quote in "\"'":
+            for number, start in enumerate(["a ", "b i", "c: ", "Ёж и"]):
+                assert f"Text of note {number}." in shell.type(f"memdeck show {quote}{start}\t")
+    assert not list(plain_home.folder.rglob("ran"))
+
+
+def test_tab_completes_the_config_and_then_reads_it(shell, plain_home):
+    (plain_home.folder / "other.json").write_text('{"contexts": {"zebra $(touch ran)": {}}}')
+    assert "# zebra $(touch ran)" in (printed := shell.type("memdeck --config oth\t w z\t"))
+    assert "touch" in printed.partition("# zebra")[0]
+    assert not list(plain_home.folder.rglob("ran"))
+
+
+def test_w_keeps_the_config_that_shell_init_was_given(shell, plain_home):
+    (plain_home.folder / "o t'her.json").write_text('{"contexts": {"zebra": {}}}')
+    shell.type(SHELLS[shell.kind][1].replace("shell-init", "--config o*.json shell-init"))
+    assert "bra" in shell.type("/w ze\t").partition("# zebra")[0]

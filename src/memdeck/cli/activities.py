@@ -5,6 +5,7 @@ import os
 import click
 
 from memdeck.changes.activity_edits import add_activity, link_activities
+from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import say, say_json
 from memdeck.errors import MemdeckError
@@ -14,22 +15,36 @@ from memdeck.search.topics import as_topic
 from memdeck.vault.walk import walk
 
 
-@command("add", writes=True)
+@command("add", writes=True, examples=['activity add Writing -k "draft, essay" -f Long-Term-Memory/Blog'])
 @click.argument("name")
 @click.option(
-    "-k", "--keyword", "--keywords", "keywords", multiple=True, help="Words for it; commas part them."
+    "-k",
+    "--keyword",
+    "--keywords",
+    "keywords",
+    multiple=True,
+    metavar="WORDS",
+    help="Words for it, separated by commas.",
 )
-@click.option("-f", "--file", "files", multiple=True, metavar="PATH", help="A note or a folder to list.")
+@click.option(
+    "-f",
+    "--file",
+    "files",
+    multiple=True,
+    metavar="PATH",
+    shell_complete=completions.note_paths,
+    help="A note or a folder to list.",
+)
 @click.option("--related", multiple=True, metavar="ACTIVITY", help="Another activity to point to.")
 def add(
     run: Invocation, name: str, keywords: tuple[str, ...], files: tuple[str, ...], related: tuple[str, ...]
 ) -> None:
     """Add an activity, or add to one that exists."""
-    paths = [run.vault.locate(file) for file in files]
+    paths = [run.locate(file) for file in files]
     run.write(lambda: add_activity(run.vault, name, keywords, paths, related, run.reason))
 
 
-@command("link", writes=True)
+@command("link", writes=True, examples=['activity link Writing Coaching --note "cases become essays"'])
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @click.option("--note", default="", help="What connects them.")
@@ -62,4 +77,8 @@ def list_activities(run: Invocation) -> None:
         say(f"{vault.label(vault.memory_index)} has no activity. `memdeck activity add NAME` adds one.")
 
 
-activity = click.Group("activity", [add, link, list_activities], help="Keep memory-index.md up.")
+activity = click.Group(
+    "activity",
+    [add, link, list_activities],
+    help="Add, link or list activities: the topics of memory-index.md, each with its keywords and files.",
+)

@@ -2,51 +2,122 @@
 
 from importlib import import_module
 from keyword import iskeyword
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memdeck import __version__
 from memdeck.cli.invocation import Invocation, command
 
-_MODULES = {
-    "setup": ("demo", "init", "shell-init"),
-    "contexts": ("contexts", "context", "w", "brief"),
-    "search": ("search", "similar", "reindex"),
-    "notes": ("show", "note"),
-    "projects": ("save", "backlog", "decide"),
-    "activities": ("activity",),
-    "review": ("review", "health"),
-    "decisions": ("promote", "archive", "keep", "discard", "restore", "move"),
-    "cards": ("card", "inbox"),
-    "history": ("undo", "history", "sync"),
-    "secrets": ("allow",),
-    "agents": ("connect", "mcp"),
-    "capture": ("capture", "import"),
-    "hook": ("hook",),
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# Each command's module, and its line in the help and beside a completion.
+_SECTIONS = {
+    "Set up": {
+        "demo": ("setup", "Open a sample vault"),
+        "init": ("setup", "Make a vault, or take up a folder of notes"),
+        "shell-init": ("shell_init", "Print the shell code for /w and Tab completion"),
+        "contexts": ("contexts", "List the contexts"),
+        "context": ("contexts", "Add, rename or remove a context"),
+    },
+    "Every day": {
+        "w": ("switch", "Switch to a context, and see where you stopped"),
+        "brief": ("switch", "See where you stopped, without switching"),
+        "search": ("search", "Search every context"),
+        "show": ("notes", "Print a note"),
+        "note": ("notes", "Add a short-term note"),
+        "save": ("projects", "Save where work stopped"),
+        "backlog": ("projects", "Add a task or an idea to the backlog"),
+        "decide": ("projects", "Record a decision, with its reason"),
+        "activity": ("activities", "Add, link or list the activities of memory-index.md"),
+    },
+    "The weekly review": {
+        "review": ("review", "Walk through the review, or list its queue"),
+        "health": ("review", "Show the memory's figures against their targets"),
+        "promote": ("promote", "Make notes long-term"),
+        "similar": ("search", "List long-term notes that a note could be merged into"),
+        "archive": ("decisions", "Move notes to the archive"),
+        "keep": ("decisions", "Keep notes in short-term"),
+        "discard": ("decisions", "Move notes to the archive's discarded folder"),
+        "restore": ("decisions", "Bring archived notes back"),
+        "move": ("decisions", "Move or rename, keeping every link"),
+    },
+    "Cards and the inbox": {
+        "card": ("cards", "Add a card, or replace one"),
+        "inbox": ("inbox", "List, accept or reject candidates for long-term memory"),
+        "capture": ("capture", "Find candidates in what you told your agents"),
+        "import": ("importing", "Find candidates in agents' instruction files"),
+    },
+    "Upkeep": {
+        "undo": ("history", "Take back a change"),
+        "history": ("history", "Show how the vault or a note changed"),
+        "sync": ("sync", "Commit, pull and push"),
+        "doctor": ("doctor", "Find drift, and fix what is safe"),
+        "reindex": ("search", "Build the search index anew"),
+        "allow": ("secrets", "Say that what looked like a secret is none"),
+    },
+    "Agents": {
+        "connect": ("connect", "Connect Claude Code, Codex, Cursor or Gemini"),
+        "mcp": ("mcp", "Serve the memory over MCP"),
+        "hook": ("hook", "Answer an agent's hook"),
+    },
 }
+_COMMANDS = {name: entry for section in _SECTIONS.values() for name, entry in section.items()}
+_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
+    """Listing, completing and suggesting the nearest name load no command."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = {name: click.Command(name) for name in _COMMANDS}  # where click looks for the nearest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names]
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module, names in _MODULES.items():
-            if cmd_name in names:
-                found: click.Command = getattr(
-                    import_module(f"memdeck.cli.{module}"),
-                    cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name),
-                )
-                return found
-        return None
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"memdeck.cli.{_COMMANDS[cmd_name][0]}")
+        found: click.Command = getattr(module, cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name))
+        return found
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(name, help=line) for name, (_, line) in _COMMANDS.items()]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [item for item in names if item.value.startswith(incomplete)] + options
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for title, section in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would make it a failure, with status 1
+            ctx.exit(_INTERRUPTED)
 
 
-@command("memdeck", cls=_LazyGroup, reports=False, invoke_without_command=True)
+@command(
+    "memdeck",
+    cls=_LazyGroup,
+    reports=False,
+    context="The context to use.",
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`memdeck COMMAND --help` has a command's options, with examples.",
+)
 @click.version_option(__version__, "--version", message="memdeck %(version)s")
 def app(run: Invocation) -> None:
     """A memory that you and your AI agents share, as Markdown in Git.
 
-    With no command, opens the terminal app.
+    With no command, opens the terminal app. To look around first, run `memdeck demo`.
     """
     if click.get_current_context().invoked_subcommand is None:
         from memdeck.cli.launch import open_app

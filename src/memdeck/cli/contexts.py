@@ -1,12 +1,12 @@
-"""contexts, context, w and brief."""
+"""contexts and context."""
 
 from pathlib import Path
 
 import click
 
+from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import is_interactive, paint, say, say_json, warn
-from memdeck.errors import MemdeckError
+from memdeck.cli.output import paint, say, say_json, warn
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import absolute
 from memdeck.vault.vault import working_directory
@@ -42,44 +42,29 @@ def contexts(run: Invocation, names: bool) -> None:
         print("  ".join(filter(None, [name, paint(about), where and paint(where, "detail")])))
 
 
-@command("w")
-@click.argument("name", required=False)
-@click.option("--cd-file", hidden=True)
-def w(run: Invocation, name: str | None, cd_file: str | None) -> None:
-    """Switch this terminal to a context, and print its brief.
-
-    NAME may be an alias or a unique prefix; `-` goes back. With no NAME, pick from a list.
-    """
-    from memdeck.cli.switching import switch_to
-
-    name = name or run.context
-    if not name and is_interactive():
-        from memdeck.cli.launch import pick_context
-
-        if not (name := pick_context(run.vault, run.active)):
-            warn(["Nothing was switched."])
-            raise SystemExit(1)
-    if not name:
-        known = ", ".join(context.name for context in run.vault.visible_contexts)
-        raise MemdeckError("No context was named.", f"Run `memdeck w NAME`: {known}.")
-    switch_to(run.vault, name, cd_file, as_json=run.as_json)
-
-
-@command("brief", context="The context, if not the active one.")
-def brief(run: Invocation) -> None:
-    """Print the active context's brief, without switching."""
-    from memdeck.cli.switching import print_brief
-
-    print_brief(run.vault, run.context, as_json=run.as_json)
-
-
-@command("add", writes=True)
+@command("add", writes=True, examples=["context add coaching --directory ~/work/coaching"])
 @click.argument("name")
-@click.option("-d", "--directory", metavar="DIR", help="Where the work is; /w goes there.")
+@click.option(
+    "-d",
+    "--directory",
+    metavar="DIR",
+    shell_complete=completions.folders,
+    help="Where the work is; /w goes there.",
+)
 @click.option("--description", default="", help="One line on what it is.")
-@click.option("--short-term", metavar="DIR", help="Its short-term folder, or `null` for the shared one.")
-@click.option("--long-term", metavar="DIR", help="Its long-term folder, or `null` for the shared one.")
-@click.option("--alias", "aliases", multiple=True, help="Another name for it.")
+@click.option(
+    "--short-term",
+    metavar="DIR",
+    shell_complete=completions.folders,
+    help="Its short-term folder, or `null` for the shared one.",
+)
+@click.option(
+    "--long-term",
+    metavar="DIR",
+    shell_complete=completions.folders,
+    help="Its long-term folder, or `null` for the shared one.",
+)
+@click.option("--alias", "aliases", multiple=True, metavar="NAME", help="Another name for it.")
 def add(
     run: Invocation,
     name: str,
@@ -112,8 +97,8 @@ def add(
     )
 
 
-@command("rename", writes=True)
-@click.argument("old")
+@command("rename", writes=True, examples=["context rename blog essays --dry-run"])
+@click.argument("old", shell_complete=completions.configured_names)
 @click.argument("new")
 def rename(run: Invocation, old: str, new: str) -> None:
     """Rename a context, with the folders named after it."""
@@ -123,7 +108,7 @@ def rename(run: Invocation, old: str, new: str) -> None:
 
 
 @command("remove", writes=True)
-@click.argument("name")
+@click.argument("name", shell_complete=completions.configured_names)
 def remove(run: Invocation, name: str) -> None:
     """Remove a context. Its notes stay where they are."""
     from memdeck.setup.contexts import remove_context

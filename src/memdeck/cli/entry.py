@@ -1,12 +1,12 @@
-"""The entry point. `hook` and a plain `memdeck`, `w`, `brief` or `search` need no click."""
+"""The entry point. `hook` and a plain `memdeck`, `w`, `brief`, `search` or `shell-init` need no click."""
 
 import gc
-import io
 import os
 import sys
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from memdeck.cli import streams
 from memdeck.errors import MemdeckError, explaining_os_errors
 
 if TYPE_CHECKING:
@@ -14,20 +14,10 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    _restart_if_paths_are_not_utf8()
-    _prepare_streams()
     try:
-        with explaining_os_errors():
-            _run(sys.argv[1:])
-            sys.stdout.flush()
-    except MemdeckError as error:
-        from memdeck.cli.output import complain
-
-        complain(error)
-        sys.exit(1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        _restart_if_paths_are_not_utf8()
+        streams.prepare()
+        sys.exit(_run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -39,20 +29,35 @@ def _restart_if_paths_are_not_utf8() -> None:
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
 
 
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by the caller; in this order, each gets its own number back
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-        stream = getattr(sys, name)
-        if isinstance(stream, io.TextIOWrapper):  # notes are UTF-8, whatever the locale says
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+def _run(arguments: list[str]) -> int:
+    if _ran_hook(arguments):
+        return 0
+    try:
+        with explaining_os_errors():
+            try:
+                _dispatch(arguments)
+            except SystemExit as leaving:  # which is how click ends, even when all is well
+                if leaving.code:
+                    raise
+        streams.check_delivery()
+    except MemdeckError as error:
+        from memdeck.cli.output import complain
+
+        complain(error)
+        return 1
+    return 0
 
 
-def _run(arguments: list[str]) -> None:
-    if not (_ran_hook(arguments) or _took_short_path(arguments)):
-        from memdeck.cli.app import app
+def _dispatch(arguments: list[str]) -> None:
+    match arguments:
+        case ["__complete", shell, first, *others]:
+            from memdeck.cli.tab import print_completions
 
-        app(arguments, prog_name="memdeck")
+            print_completions(shell, [first, *others])
+        case _ if not _took_short_path(arguments):
+            from memdeck.cli.app import app
+
+            app(arguments, prog_name="memdeck")
 
 
 def _ran_hook(arguments: list[str]) -> bool:
@@ -99,6 +104,10 @@ def _took_short_path(arguments: list[str]) -> bool:
             from memdeck.cli.searching import print_search
 
             print_search(_vault(config), words[1:], context, int(values.get("-n", 0)), as_json=as_json)
+        case ["shell-init", "bash" | "zsh" | "fish" as shell] if not (values or as_json):
+            from memdeck.cli.shell_code import print_shell_code
+
+            print_shell_code(shell, config)
         case [] if values.keys() <= {"-c"}:
             from memdeck.cli.launch import open_app
 

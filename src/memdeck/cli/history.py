@@ -1,12 +1,12 @@
-"""undo, history and sync."""
+"""undo and history."""
 
 import click
 
 from memdeck.changes import history as past
-from memdeck.changes import sync as syncing
 from memdeck.changes import undo as undoing
 from memdeck.changes.lock import crash_warnings
 from memdeck.changes.nearest import with_nearest
+from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import paint, say, say_json, warn
 from memdeck.errors import MemdeckError
@@ -14,16 +14,24 @@ from memdeck.errors import MemdeckError
 _DIFF_ROLES = {"+": "added", "-": "error", "@": "detail"}
 
 
-@command("undo", writes=True)
+@command("undo", writes=True, examples=["undo --dry-run", "undo 3fa94c1e"])
 @click.argument("change_id", metavar="[ID]", required=False)
 def undo(run: Invocation, change_id: str | None) -> None:
     """Take back this terminal's last change, or the one with this ID or commit."""
     run.write(lambda: undoing.undo(run.vault, run.caller, change_id, run.reason))
 
 
-@command("history", writes=True)
-@click.argument("path", required=False)
-@click.option("-n", "--limit", type=click.IntRange(1), default=20, help="How many changes.")
+@command("history", writes=True, examples=["history -n 5", "history Short-Term-Memory/Blog/Draft.md --diff"])
+@click.argument("path", required=False, shell_complete=completions.note_paths)
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(1),
+    default=20,
+    metavar="N",
+    show_default=True,
+    help="How many changes.",
+)
 @click.option("-p", "--diff", "with_diffs", is_flag=True, help="Show what each one changed.")
 @click.option("--restore", "revision", metavar="REV", help="Give the note the text it had at this revision.")
 def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, revision: str | None) -> None:
@@ -59,17 +67,3 @@ def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, rev
         if not events:
             say("No change is recorded yet.")
     warn(crash_warnings(vault))
-
-
-@command("sync", writes=True)
-@click.option("--code", is_flag=True, help="Also sync code repositories that hold a memory folder.")
-def sync(run: Invocation, code: bool) -> None:
-    """Commit outside edits, pull, push, and check that it arrived."""
-    report = syncing.sync(run.vault, code_too=code, dry_run=run.dry_run, reason=run.reason)
-    if run.as_json:
-        say_json(report.as_json())
-    elif report.lines or not report.errors:
-        say("\n".join(report.lines) or "Nothing to sync.")
-    warn(report.notices)
-    if report.errors:
-        raise MemdeckError("\n".join(report.errors), "Your notes are safe here. Mend that, and sync again.")

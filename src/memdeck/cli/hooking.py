@@ -25,10 +25,7 @@ def run_hook(arguments: list[str], config: str | None = None) -> None:
         if answer := _answer(arguments, config):
             print(answer, flush=True)
     except Exception as error:
-        with suppress(OSError):
-            print(f"memdeck hook: {printable(str(error)) or repr(error)}", file=sys.stderr, flush=True)
-        for stream in (sys.stdout, sys.stderr):  # what could not be written would fail again at exit
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        print(f"memdeck hook: {printable(str(error)) or repr(error)}", file=sys.stderr, flush=True)
 
 
 def _answer(arguments: list[str], config: str | None) -> str:
@@ -83,7 +80,7 @@ def _read_stdin() -> bytes:
             while chunk := os.read(0, 1 << 20):
                 chunks.append(chunk)
 
-    if sys.stdin and not sys.stdin.isatty():
+    if not sys.stdin.isatty():
         reader = threading.Thread(target=read, daemon=True)
         reader.start()
         reader.join(_PATIENCE_SECONDS)

@@ -1,13 +1,15 @@
 """The options that commands share, and what every command does with them."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from memdeck.cli import completions, streams
 from memdeck.cli.output import is_interactive, say, say_json, warn
 from memdeck.errors import MemdeckError, NeedsConfirmationError
 from memdeck.vault.active import active_context, required_context
@@ -16,12 +18,16 @@ from memdeck.vault.config import load_vault
 from memdeck.vault.context import Context
 from memdeck.vault.privacy import view_for
 from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, decode
-from memdeck.vault.vault import Vault
+from memdeck.vault.vault import MissingPathError, Vault
 from memdeck.wording import printable
 
 if TYPE_CHECKING:
     from memdeck.changes.apply import Outcome
     from memdeck.changes.plan import Plan
+
+paths_argument = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, shell_complete=completions.note_paths
+)
 
 
 @dataclass
@@ -53,6 +59,19 @@ class Invocation:
     def named_context(self) -> str | None:
         return self.vault.context(self.context).name if self.context else None
 
+    def locate(self, typed: str) -> Path:
+        """A PATH argument that must exist."""
+        try:
+            return self.vault.locate(typed)
+        except MissingPathError as error:
+            from memdeck.changes.nearest import with_nearest
+
+            raise with_nearest(self.vault, typed, error) from None
+
+    def mark_changed(self) -> None:
+        if not self.dry_run:
+            streams.mark_changed()
+
     def write(self, build: "Callable[[], Plan]") -> None:
         from memdeck.changes.apply import apply
 
@@ -68,6 +87,7 @@ class Invocation:
     def report(self, outcome: "Outcome") -> None:
         from memdeck.changes.hidden import visible_steps
 
+        self.mark_changed()
         plan = outcome.plan
         if self.as_json:
             say_json(outcome.as_json() | {"dry_run": self.dry_run})
@@ -85,7 +105,7 @@ class Invocation:
 def text_or_stdin(given: str) -> str:
     if given != "-":
         return given
-    data = sys.stdin.buffer.read(NOTE_LIMIT + 1) if sys.stdin else b""
+    data = sys.stdin.buffer.read(NOTE_LIMIT + 1)
     if len(data) > NOTE_LIMIT:
         raise MemdeckError(f"Standard input is larger than {NOTE_LIMIT // MEGABYTE} MB.", "Split it up.")
     return decode(data, "Standard input")
@@ -97,14 +117,21 @@ def command(
     reports: bool = True,
     writes: bool = False,
     context: str = "",
+    examples: Sequence[str] = (),
     cls: type[click.Command] = click.Command,
     **settings: Any,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Makes a command whose first argument is the Invocation. `context` is the help of its `-c`."""
-    shared = [click.Option(["--config"], metavar="FILE", help="The contexts.json to use.")]
-    if context or issubclass(cls, click.Group):
+    shared = [
+        click.Option(
+            ["--config"], metavar="FILE", shell_complete=completions.files, help="The contexts.json to use."
+        )
+    ]
+    if context:
         shared.append(
-            click.Option(["-c", "--context"], metavar="NAME", help=context or "The context to use.")
+            click.Option(
+                ["-c", "--context"], metavar="NAME", shell_complete=completions.context_names, help=context
+            )
         )
     if reports:
         shared.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
@@ -114,6 +141,8 @@ def command(
             click.Option(["--reason"], metavar="TEXT", help="Why; it goes into the commit."),
             click.Option(["-y", "--yes"], is_flag=True, help="Answer a confirmation with yes."),
         ]
+    if examples:  # \b keeps click from joining the lines
+        settings["epilog"] = "\b\nExamples:" + "".join(f"\n  memdeck {line}" for line in examples)
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
@@ -124,7 +153,6 @@ def command(
                     setattr(run, str(option.name), value)
             function(run, **arguments)
 
-        settings.setdefault("context_settings", {"help_option_names": ["-h", "--help"]})
         made = click.command(name, cls=cls, **settings)(callback)
         made.params += shared
         return made

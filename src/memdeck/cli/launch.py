@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from memdeck.cli.output import is_interactive
+from memdeck.cli.output import can_draw
 from memdeck.errors import MemdeckError
 from memdeck.vault.active import active_context
 from memdeck.vault.caller import Caller
@@ -15,8 +15,11 @@ from memdeck.vault.vault import Vault
 
 
 def open_app(config: str | None, named: str | None = None, *, review: bool = False) -> None:
-    if not is_interactive():
-        raise MemdeckError("The app needs a terminal.", "`memdeck --help` lists the commands, which do not.")
+    if not can_draw():
+        raise MemdeckError(
+            "The app needs a terminal that it can draw on.",
+            "`memdeck --help` lists the commands, which do not.",
+        )
     caller, vault, context = Caller.of_this_shell(), None, None
     try:
         vault = load_vault(config)

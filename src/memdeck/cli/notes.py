@@ -3,6 +3,7 @@
 import click
 
 from memdeck.changes.lock import crash_warnings
+from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command, text_or_stdin
 from memdeck.cli.output import say, say_json, warn
 from memdeck.notes.note import parse_note
@@ -11,12 +12,12 @@ from memdeck.vault.active import context_or_shared
 from memdeck.vault.text import read_text
 
 
-@command("show")
-@click.argument("path")
+@command("show", examples=["show Short-Term-Memory/Blog/Draft.md"])
+@click.argument("path", shell_complete=completions.note_paths)
 def show(run: Invocation, path: str) -> None:
     """Print a note. With --json, its links and backlinks too."""
     vault = run.vault
-    located = vault.locate(path)
+    located = run.locate(path)
     note = parse_note(located, visible_text(vault, located, read_text(located)))
     if run.as_json:
         from memdeck.changes.ages import Ages
@@ -42,10 +43,18 @@ def show(run: Invocation, path: str) -> None:
     warn([*crash_warnings(vault), *([f"{vault.label(located)} {note.problem}."] if note.problem else [])])
 
 
-@command("note", writes=True, context="The context, if not the active one.")
+@command(
+    "note",
+    writes=True,
+    context="The context, if not the active one.",
+    examples=[
+        'note "Client M" --body "Says yes to everything." -c coaching',
+        "note Minutes --body - < minutes.txt",
+    ],
+)
 @click.argument("title", nargs=-1, required=True)
 @click.option("--body", default="", metavar="TEXT", help="The note's text; - reads it from stdin.")
-@click.option("--tag", "tags", multiple=True, help="A tag for it.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag for it. Repeat it for several.")
 def note(run: Invocation, title: tuple[str, ...], body: str, tags: tuple[str, ...]) -> None:
     """Add a short-term note to the active context, or to shared."""
     from memdeck.changes.new_note import new_note

@@ -13,8 +13,12 @@ _STYLES = {"heading": "1;36", "title": "1", "match": "1;33", "detail": "2", "err
 _MOST_WARNINGS = 8
 
 
+def is_dumb_terminal() -> bool:
+    return os.environ.get("TERM") == "dumb"
+
+
 def has_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return stream.isatty() and not os.environ.get("NO_COLOR") and not is_dumb_terminal()
 
 
 def paint(text: str, role: str = "", stream: TextIO | None = None) -> str:
@@ -44,4 +48,9 @@ def complain(error: MemdeckError) -> None:
 
 
 def is_interactive() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def can_draw() -> bool:
+    """Whether the app can run here. Textual draws on stderr."""
+    return is_interactive() and sys.stderr.isatty() and not is_dumb_terminal()

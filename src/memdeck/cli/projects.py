@@ -13,7 +13,9 @@ from memdeck.projects.decisions import record_decision
 _CONTEXT = "The project, if not the active one."
 
 
-@command("save", writes=True, context=_CONTEXT)
+@command(
+    "save", writes=True, context=_CONTEXT, examples=['save --now "Draft is half done" --next "Cut the intro"']
+)
 @click.option("--now", metavar="TEXT", help="Where things stand; - reads it from stdin.")
 @click.option(
     "--next", "next_steps", multiple=True, metavar="TEXT", help="A next step. Repeat it for several."
@@ -56,6 +58,7 @@ def save(
     if run.dry_run:
         run.report(outcome)
         return
+    run.mark_changed()
     revision, arrived = saving.saved_revision(vault, context, outcome), arrival(vault, outcome)
     saving.remember_revision(vault, caller, context, revision)
     if run.as_json:
@@ -66,7 +69,7 @@ def save(
     warn(outcome.notices)
 
 
-@command("backlog", writes=True, context=_CONTEXT)
+@command("backlog", writes=True, context=_CONTEXT, examples=["backlog Try a weekly digest"])
 @click.argument("text", nargs=-1, required=True)
 def backlog(run: Invocation, text: tuple[str, ...]) -> None:
     """Add a task or an idea to the project's backlog."""
@@ -74,7 +77,12 @@ def backlog(run: Invocation, text: tuple[str, ...]) -> None:
     run.write(lambda: add_to_backlog(run.vault, context, item, run.reason))
 
 
-@command("decide", writes=True, context=_CONTEXT)
+@command(
+    "decide",
+    writes=True,
+    context=_CONTEXT,
+    examples=['decide Use SQLite --why "One file" --rejected "Postgres: a server"'],
+)
 @click.argument("title", nargs=-1, required=True)
 @click.option("--why", required=True, metavar="TEXT", help="The reason; - reads it from stdin.")
 @click.option("--rejected", multiple=True, metavar="TEXT", help="An alternative, and why not. Repeatable.")

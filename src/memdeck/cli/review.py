@@ -4,14 +4,16 @@ import click
 
 from memdeck.cards.boxes import items
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import is_interactive, paint, say, say_json, warn
+from memdeck.cli.output import can_draw, paint, say, say_json, warn
 from memdeck.review.decisions import finish
 from memdeck.review.health import WEEKS, bars
 from memdeck.review.overview import Overview
 from memdeck.wording import count
 
 
-@command("review", writes=True, context="Only this context's notes.")
+@command(
+    "review", writes=True, context="Only this context's notes.", examples=["review", "review --list -c blog"]
+)
 @click.option("--list", "only_list", is_flag=True, help="List the queue, with a suggestion for each note.")
 @click.option("--finish", "finishes", is_flag=True, help="End this week's review, whatever still waits.")
 def review(run: Invocation, only_list: bool, finishes: bool) -> None:
@@ -19,7 +21,7 @@ def review(run: Invocation, only_list: bool, finishes: bool) -> None:
     if finishes:
         run.write(lambda: finish(run.vault, run.reason))
         return
-    if is_interactive() and not (only_list or run.as_json or run.dry_run):
+    if can_draw() and not (only_list or run.as_json or run.dry_run):
         from memdeck.cli.launch import open_app
 
         open_app(run.config, run.context, review=True)
@@ -43,7 +45,7 @@ def review(run: Invocation, only_list: bool, finishes: bool) -> None:
     warn(overview.warnings)
 
 
-@command("health", context="Only this context's notes.")
+@command("health", context="Only this context's notes.", examples=["health -c blog"])
 def health(run: Invocation) -> None:
     """Show the memory's figures against their targets."""
     overview = Overview.load(run.vault, run.named_context)

@@ -1,26 +1,21 @@
 """search, similar and reindex."""
 
-import json
-import os
 import re
-import sys
-from collections.abc import Callable, Iterator
-from dataclasses import replace
 from datetime import date, timedelta
 
 import click
 
 from memdeck import clock
-from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import say, say_json, warn
+from memdeck.cli import completions
+from memdeck.cli.batch import answer_lines
+from memdeck.cli.invocation import Invocation, command, paths_argument
+from memdeck.cli.output import say, say_json
 from memdeck.cli.searching import answer, fresh_index, print_results
 from memdeck.errors import MemdeckError
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.search import search as searching
-from memdeck.search.results import Results
 from memdeck.search.scope import Filters
 from memdeck.vault.layout import Tier
-from memdeck.vault.text import MEGABYTE
 from memdeck.wording import count
 
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -56,14 +51,39 @@ def _tiers(_context: click.Context, _option: click.Parameter, typed: tuple[str, 
     return tuple(names[name.lower()] for name in typed)
 
 
-@command("search", cls=_SearchCommand, context="Only this context.")
+@command(
+    "search",
+    cls=_SearchCommand,
+    context="Only this context.",
+    examples=[
+        "search why did the retries pile up",
+        "search границы -c coaching --since 2w",
+        "search '\"retry storm\"' -draft --archive",
+    ],
+)
 @click.argument("words", nargs=-1)
-@click.option("--tier", "tiers", multiple=True, callback=_tiers, help="Only this tier, such as long_term.")
-@click.option("--tag", "tags", multiple=True, help="Only notes with this tag.")
+@click.option(
+    "--tier",
+    "tiers",
+    multiple=True,
+    callback=_tiers,
+    metavar="TIER",
+    shell_complete=completions.one_of(tier.value for tier in Tier),
+    help=f"Only this tier: {', '.join(Tier)}.",
+)
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only notes with this tag.")
 @click.option("--since", callback=_day, metavar="DATE", help="Only notes from this date or age (2w) on.")
 @click.option("--as-of", callback=_day, metavar="DATE", help="What held on this date, or this long ago (6m).")
 @click.option("--archive", is_flag=True, help="Search the archive too.")
-@click.option("-n", "--limit", type=click.IntRange(1), default=searching.DEFAULT_LIMIT, help="How many hits.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(1),
+    default=searching.DEFAULT_LIMIT,
+    metavar="N",
+    show_default=True,
+    help="How many hits.",
+)
 @click.option("--batch", is_flag=True, help='Read {"q", "context"} lines from stdin; print JSON lines.')
 def search(
     run: Invocation,
@@ -92,58 +112,23 @@ def search(
     )
     active = run.active
     index = fresh_index(run.vault)
-    if not batch:
+    if batch:
+        answer_lines(run.vault, index, filters, limit, active)
+    else:
         text = " ".join(word.strip() for word in words)
         print_results(run.vault, answer(index, text, filters, limit, active), as_json=run.as_json)
         return
-    failures = 0
-    for number, line in enumerate(_lines_of_stdin(on_arrival=index.refresh), 1):
-        if line.strip():
-            try:
-                text, context = _question(line)
-                narrowed = replace(filters, context=run.vault.context(context).name) if context else filters
-                say_json(answer(index, text, narrowed, limit, active).as_json(), one_line=True)
-            except MemdeckError as error:  # every line gets an answer, so that the two stay in step
-                failures += 1
-                say_json(Results("").as_json() | {"error": f"Line {number}: {error.message}"}, one_line=True)
-                warn([f"Line {number}: {error}"])
-    if failures:
-        raise SystemExit(1)
 
 
-def _lines_of_stdin(on_arrival: Callable[[], None]) -> Iterator[bytes]:
-    """A caller may keep the pipe open and edit notes between its questions."""
-    unfinished = b""
-    while arrived := os.read(sys.stdin.fileno(), MEGABYTE):
-        *lines, unfinished = (unfinished + arrived).split(b"\n")
-        if lines:
-            on_arrival()
-            yield from lines
-    if unfinished:
-        on_arrival()
-        yield unfinished
-
-
-def _question(line: bytes) -> tuple[str, str | None]:
-    try:
-        asked = json.loads(line)
-    except (ValueError, RecursionError):
-        asked = None
-    if not (
-        isinstance(asked, dict)
-        and isinstance(asked.get("q"), str)
-        and isinstance(asked.get("context"), str | None)
-    ):
-        raise MemdeckError('This is not JSON of the form {"q": "words", "context": null}.')
-    return asked["q"], asked.get("context")
-
-
-@command("similar")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("-n", "--limit", type=click.IntRange(1), default=5, help="How many.")
+@command("similar", examples=["similar Short-Term-Memory/Blog/Draft.md"])
+@paths_argument
+@click.option(
+    "-n", "--limit", type=click.IntRange(1), default=5, metavar="N", show_default=True, help="How many."
+)
 def similar(run: Invocation, paths: tuple[str, ...], limit: int) -> None:
     """List long-term notes that a note could be merged into."""
-    hits = searching.similar(fresh_index(run.vault), [run.vault.locate(path) for path in paths], limit)
+    located = [run.locate(path) for path in paths]
+    hits = searching.similar(fresh_index(run.vault), located, limit)
     if run.as_json:
         say_json({"hits": [hit.as_json() for hit in hits]})
     else:
@@ -156,6 +141,7 @@ def reindex(run: Invocation) -> None:
     index = fresh_index(run.vault, from_scratch=True)
     if index.snapshot.missing:
         raise MemdeckError("Another memdeck is building the index.", "Let it finish.")
+    run.mark_changed()
     notes = len(index.snapshot.listing.notes)
     if run.as_json:
         say_json({"notes": notes, "problems": [problem._asdict() for problem in searching.problems(index)]})

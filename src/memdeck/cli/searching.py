@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from memdeck.changes.lock import crash_warnings
-from memdeck.cli.output import has_colour, paint, say_json, warn
+from memdeck.cli.output import has_colour, is_dumb_terminal, paint, say_json, warn
 from memdeck.search.index import Index, Progress
 from memdeck.search.report import report
 from memdeck.search.results import Results
@@ -41,9 +41,10 @@ def fresh_index(vault: Vault, *, from_scratch: bool = False) -> Index:
                 from click import progressbar
 
                 label = f"Indexing {count(progress.total, 'note')}"
-                bars.append(
-                    stack.enter_context(progressbar(length=progress.total, label=label, file=sys.stderr))
+                bar = progressbar(
+                    length=progress.total, label=label, file=sys.stderr, hidden=is_dumb_terminal()
                 )
+                bars.append(stack.enter_context(bar))
             bars[0].update(progress.done - bars[0].pos)
 
         index.refresh(show)

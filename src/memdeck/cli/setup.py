@@ -1,25 +1,24 @@
-"""demo, init and shell-init."""
+"""demo and init."""
 
 import os
 import shlex
 import sys
-from pathlib import Path
 
 import click
 
+from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import is_interactive, say, say_json, warn
+from memdeck.cli.output import can_draw, is_interactive, say, say_json, warn
 from memdeck.vault import machine
 from memdeck.vault.config_keys import misspelt_keys
 from memdeck.vault.layout import CONFIG_NAME
 from memdeck.vault.paths import absolute
-from memdeck.vault.text import read_text
 from memdeck.vault.vault import working_directory
 from memdeck.wording import printable, with_tilde
 
 
-@command("demo")
-@click.argument("folder", metavar="[DIR]", required=False)
+@command("demo", examples=["demo", "demo ~/sample --no-tui"])
+@click.argument("folder", metavar="[DIR]", required=False, shell_complete=completions.folders)
 @click.option("--no-tui", is_flag=True, help="Only build it.")
 def demo(run: Invocation, folder: str | None, no_tui: bool) -> None:
     """Build a sample vault and open it.
@@ -31,17 +30,18 @@ def demo(run: Invocation, folder: str | None, no_tui: bool) -> None:
 
     warn(["Building a sample vault…"] if sys.stderr.isatty() else [])
     vault = build_demo(absolute(folder, working_directory()) if folder else None)
+    run.mark_changed()
     if run.as_json:
         say_json({"config": str(vault.config), "root": str(vault.root)})
         return
-    if is_interactive() and not no_tui:
+    if can_draw() and not no_tui:
         open_app(str(vault.config))
     say(f"The sample vault is in {vault.root}. To try commands on it:")
     say(f"  export MEMDECK_CONFIG={shlex.quote(str(vault.config))}")
 
 
-@command("init", writes=True)
-@click.argument("folder", metavar="[DIR]", required=False)
+@command("init", writes=True, examples=["init", "init ~/notes --dry-run", "init --config ~/my/contexts.json"])
+@click.argument("folder", metavar="[DIR]", required=False, shell_complete=completions.folders)
 def init(run: Invocation, folder: str | None) -> None:
     """Make a vault, or take up an existing one.
 
@@ -102,28 +102,3 @@ def _interview() -> dict[str, str]:
         )
         for question in QUESTIONS
     }
-
-
-@command("shell-init", reports=False)
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def shell_init(run: Invocation, shell: str) -> None:
-    """Print the shell code that gives you /w.
-
-    \b
-    bash:  eval "$(memdeck shell-init bash)"    in ~/.bashrc
-    zsh:   eval "$(memdeck shell-init zsh)"     in ~/.zshrc
-    fish:  memdeck shell-init fish | source     in config.fish
-    """
-
-    def quoted(word: str) -> str:
-        return (
-            "'" + word.replace("\\", "\\\\").replace("'", "\\'") + "'"
-            if shell == "fish"
-            else shlex.quote(word)
-        )
-
-    # By its full path: /w must go on working after a virtual environment is left.
-    program = [sys.executable, "-P", "-m", "memdeck"]
-    program += ["--config", str(absolute(run.config, working_directory()))] if run.config else []
-    script = read_text(Path(__file__).parent / "shells" / f"w.{shell}")
-    sys.stdout.write(script.replace("__MEMDECK__", " ".join(map(quoted, program))))

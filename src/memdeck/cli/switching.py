@@ -6,6 +6,7 @@ from pathlib import Path
 from memdeck.brief.brief import make_brief
 from memdeck.changes.lock import crash_warnings
 from memdeck.cli.output import say, say_json, warn
+from memdeck.cli.streams import mark_changed
 from memdeck.projects.revisions import remember_revision
 from memdeck.vault.active import required_context, switch
 from memdeck.vault.caller import Caller
@@ -19,6 +20,7 @@ def switch_to(vault: Vault, typed: str, cd_file: str | None, *, as_json: bool) -
     caller = Caller.of_this_shell()
     vault = view_for(vault, caller)
     context = switch(vault, caller, typed, enters_directory=bool(cd_file))
+    mark_changed()
     if cd_file and context.directory and os.path.isdir(context.directory):
         Path(cd_file).write_bytes(bytes(context.directory))
     _show(vault, caller, context, as_json=as_json)

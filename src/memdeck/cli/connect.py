@@ -1,4 +1,4 @@
-"""connect and mcp."""
+"""connect."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from memdeck.wording import count, printable, shorten, with_tilde
 _LONGEST_LINE = 400
 
 
-@command("connect")
+@command("connect", examples=["connect claude --dry-run", "connect codex --remove"])
 @click.argument("agent", type=click.Choice(list(AGENTS), case_sensitive=False))
 @click.option("--remove", is_flag=True, help="Take out what connect added, and nothing else.")
 @click.option(
@@ -35,7 +35,10 @@ def connect(
     dry_run: bool,
     yes: bool,
 ) -> None:
-    """Connect an agent to the memory: a pointer, the MCP server, hooks and skills."""
+    """Connect an agent to the memory: a pointer, the MCP server, hooks and skills.
+
+    It lists the agent's files that would change, and asks first.
+    """
     connection = Connection(AGENTS[agent](), None if remove else Launcher.of(run.vault), prompt_hook, shadow)
     title, asks = connection.agent.title, is_interactive() and not (yes or dry_run or run.as_json)
     if asks and not shadow and (own := connection.shadowable):
@@ -54,6 +57,7 @@ def connect(
                 "Add --yes to go ahead, or --dry-run to see every line.",
             )
         report = connection.carry_out()
+        run.mark_changed()
     if run.as_json:
         say_json({"agent": agent, **report.as_json(), "dry_run": dry_run})
     elif dry_run:
@@ -83,12 +87,3 @@ def _outcome(connection: Connection, *, changed: bool) -> str:
     return (
         f"{agent.title} is connected. {agent.advice}" if changed else f"{agent.title} is connected already."
     )
-
-
-@command("mcp", reports=False, context="Serve only this context.")
-@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
-def mcp(run: Invocation, read_only: bool) -> None:
-    """Serve the memory to an agent over MCP, on stdin and stdout."""
-    from memdeck.mcp.server import serve
-
-    serve(run.config, run.context, read_only=read_only)

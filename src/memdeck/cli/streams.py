@@ -1,0 +1,72 @@
+"""Standard streams on which a failed write stops nothing: a command always finishes what it began."""
+
+import io
+import os
+import sys
+from typing import TextIO
+
+from memdeck.errors import MemdeckError
+
+_has_changed_something = False
+
+
+class _Outlet(io.TextIOWrapper):
+    """Keeps its first failure, and from then on discards what it is given."""
+
+    failure: OSError | None = None
+
+    def write(self, text: str) -> int:
+        try:
+            super().write(text)
+        except OSError as error:
+            self._give_up(error)
+        return len(text)
+
+    def flush(self) -> None:
+        try:
+            super().flush()
+        except OSError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: OSError) -> None:
+        self.failure = error
+        with open(os.devnull, "wb") as nowhere:  # what is still buffered would fail again at exit
+            os.dup2(nowhere.fileno(), self.fileno())
+
+
+def prepare() -> None:
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # closed by the caller; in this order, each gets its own number back
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            stream = open(nowhere, "w" if number else "r", closefd=False)  # noqa: SIM115
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
+    if isinstance(sys.stdin, io.TextIOWrapper):  # notes are UTF-8, whatever the locale says
+        sys.stdin.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = _outlet(sys.stdout), _outlet(sys.stderr)
+
+
+def _outlet(stream: TextIO) -> _Outlet:
+    return _Outlet(stream.buffer, "utf-8", "backslashreplace", line_buffering=bool(stream.line_buffering))
+
+
+def stdout_failure() -> OSError | None:
+    sys.stdout.flush()
+    return sys.stdout.failure if isinstance(sys.stdout, _Outlet) else None
+
+
+def mark_changed() -> None:
+    """From here on the output only tells of a change, which has succeeded whether or not it is read."""
+    global _has_changed_something
+    _has_changed_something = True
+
+
+def check_delivery() -> None:
+    """A reader that has left, as `head` does, has all that it wanted. A full disk is another matter."""
+    failure = stdout_failure()
+    if failure is None or isinstance(failure, BrokenPipeError):
+        return
+    cause = f"The output could not be written: {failure.strerror}."
+    if not _has_changed_something:
+        raise MemdeckError(cause, "Check where it is redirected, and the free space there.")
+    print(f"{cause} The command itself is done.", file=sys.stderr)
