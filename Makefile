@@ -3,13 +3,16 @@ BIN := .venv/bin
 # pip compiles Whoosh on installation, and its old syntax warns on Python 3.12 and later.
 INSTALL := PYTHONWARNINGS=ignore::SyntaxWarning $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo test lint screenshots snapshots bench
+.PHONY: demo test check-install lint screenshots snapshots bench
 
 demo: .venv/has-app
 	$(BIN)/memdeck demo
 
 test: .venv/has-test
 	$(BIN)/pytest -n auto
+
+check-install: .venv/has-test
+	$(BIN)/pytest -n auto --dist loadgroup tests/install
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
