@@ -13,14 +13,15 @@ from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.names import folded, name_for, safe_name
 from memdeck.review.decisions import log_moves
-from memdeck.setup.json_edit import value_at, with_key_renamed, with_value, without_member
 from memdeck.setup.new_project import start_project, usual_project
 from memdeck.vault.active import remember_rename
 from memdeck.vault.config import parse_vault
 from memdeck.vault.context import SHARED, Context
+from memdeck.vault.json_edit import value_at, with_key_renamed, with_value, without_member
 from memdeck.vault.layout import Archiving, Tier
 from memdeck.vault.paths import real
 from memdeck.vault.privacy import seen_as
+from memdeck.vault.text import CONFIG_LIMIT, check_fits
 from memdeck.vault.vault import Vault
 from memdeck.wording import with_tilde
 
@@ -126,7 +127,9 @@ def rename_context(vault: Vault, typed: str, name: str, reason: str = "") -> Pla
 def _respelled(written: str, old: Path, new: Path) -> str:
     """Only the last name changes where it can, so `~`, a variable or a relative start is kept."""
     start, name, end = written.rpartition(old.name)
-    is_last_name = name and start[-1:] in ("", "/") and not end.strip("/ ") and old.parent == new.parent
+    is_last_name = (
+        name and start[-1:] in ("", "/", "\\") and not end.strip("/\\ ") and old.parent == new.parent
+    )
     return start + new.name + end if is_last_name else with_tilde(new)
 
 
@@ -182,10 +185,13 @@ def _start(vault: Vault, action: str, reason: str) -> tuple[Plan, str, Vault]:
 
 def _finish(plan: Plan, text: str) -> Vault:
     vault = plan.vault
-    if parse_vault(vault.config, text).root != vault.root:  # it was implied by the paths that changed
+    changed = parse_vault(vault.config, text)
+    if changed.root != vault.root:  # it was implied by the paths that changed
         text = with_value(text, ["root"], with_tilde(vault.root))
+        changed = parse_vault(vault.config, text)
+    check_fits(vault.config, text, CONFIG_LIMIT, "Remove what is no longer needed from it.")
     plan.write(vault.config, text)
-    return parse_vault(vault.config, text)
+    return changed
 
 
 def _configured(vault: Vault, typed: str) -> Context:
@@ -203,7 +209,7 @@ def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> N
             f'"{name}" cannot name a context.', "Use letters, digits, spaces, dashes or underscores."
         )
     for context in vault.contexts:
-        if context != apart_from and name.casefold() in context.names:
+        if context != apart_from and folded(name) in map(folded, context.names):
             if vault.hides_context(context):
                 raise private_change()
             raise MemdeckError(f'"{name}" already names the context {context.name}.', "Choose another name.")
@@ -230,5 +236,5 @@ def _usual_folder(tier_folder: Path, name: str) -> Path:
 def _as_written(vault: Vault, text: str, folder: Path) -> str:
     """Relative where the file says what to: then the vault can be cloned anywhere."""
     anchored = value_at(text, ["root"]) or real(vault.root) == real(vault.config.parent)
-    from_home = re.search(r'_term"\s*:\s*"~', text)
+    from_home = re.search(r'_term"\s*:\s*"~', text, re.I)
     return vault.label(folder) if anchored and not from_home else with_tilde(folder)

@@ -1,13 +1,16 @@
 """A context, and finding one by what a person typed."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
 from memdeck.vault.layout import Tier
+from memdeck.wording import shorten
 
 SHARED = "shared"
+_LISTED_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -60,21 +63,30 @@ class Context:
 
 def find_context(contexts: Sequence[Context], typed: str) -> Context:
     """By name, then by alias, then by unique prefix, in any case."""
-    wanted = typed.strip().casefold()
+    wanted = _comparable(typed)
+    named = [(context, list(map(_comparable, context.names))) for context in contexts]
     matches = (
-        [context for context in contexts if context.name.casefold() == wanted]
-        or [context for context in contexts if wanted in context.names]
-        or [context for context in contexts if wanted and any(n.startswith(wanted) for n in context.names)]
+        [context for context, names in named if names[0] == wanted]
+        or [context for context, names in named if wanted in names]
+        or [context for context, names in named if wanted and any(n.startswith(wanted) for n in names)]
     )
     if len(matches) == 1:
         return matches[0]
     if matches:
-        names = ", ".join(context.name for context in matches)
-        raise MemdeckError(f'"{typed}" could be any of: {names}.', "Type more of the name.")
+        raise MemdeckError(f'"{typed}" could be any of: {listed_names(matches)}.', "Type more of the name.")
 
     from difflib import get_close_matches
 
     owners = {name: context.name for context in contexts for name in context.names}
     nearest = dict.fromkeys(owners[name] for name in get_close_matches(wanted, owners, cutoff=0.5))
-    offer = f"Nearest: {', '.join(nearest)}" if nearest else f"Known: {', '.join(c.name for c in contexts)}"
+    offer = f"Nearest: {', '.join(nearest)}" if nearest else f"Known: {listed_names(contexts)}"
     raise MemdeckError(f'No context is named "{typed}".', f"{offer}. `memdeck context add NAME` adds one.")
+
+
+def listed_names(contexts: Iterable[Context]) -> str:
+    return shorten(", ".join(context.name for context in contexts), _LISTED_CHARACTERS)
+
+
+def _comparable(name: str) -> str:
+    """macOS names a folder in decomposed letters, and a keyboard types composed ones."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()

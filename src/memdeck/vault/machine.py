@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memdeck import __version__
-from memdeck.errors import MemdeckError
+from memdeck.vault.json_text import parse_object
+from memdeck.vault.paths import real
+from memdeck.vault.text import CONFIG_LIMIT, plain, read_text
 
 Kind = Literal["config", "state", "cache"]
 _XDG_DEFAULTS = {"config": ".config", "state": ".local/state", "cache": ".cache"}
@@ -40,7 +42,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
 
 def read_state(path: Path) -> dict[str, Any]:
     """Small state that can be done without: a damaged file reads as empty."""
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, RecursionError):
         if isinstance(state := json.loads(path.read_bytes()), dict):
             return state
     return {}
@@ -69,17 +71,24 @@ def settings_file() -> Path:
 
 
 def read_settings() -> dict[str, Any]:
-    path = settings_file()
-    try:
-        settings = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return {}
-    except ValueError as error:
-        raise MemdeckError(f"{path} is not valid JSON: {error}.", "Correct it, or delete it.") from error
-    if not isinstance(settings, dict):
-        raise MemdeckError(f"{path} must hold a JSON object.", "Correct it, or delete it.")
-    return settings
+    """Keys are in lower case."""
+    settings = parse_object(settings_file(), _settings_text(), "{}")
+    return {key.lower(): value for key, value in settings.items()}
 
 
 def update_settings(**values: Any) -> None:
-    write_state(settings_file(), read_settings() | values)
+    """People edit this file too, and link it to their dotfiles: its other bytes and the link stay."""
+    from memdeck.vault.json_edit import with_value
+
+    path, text = settings_file(), _settings_text()
+    parse_object(path, text, "{}")
+    for key, value in values.items():
+        text = with_value(text, [key], value)
+    # A path that is not UTF-8 becomes JSON's own \u escapes.
+    write_atomically(real(path), text.encode(errors="backslashreplace"))
+
+
+def _settings_text() -> str:
+    path = settings_file()
+    text = read_text(path, CONFIG_LIMIT) if os.path.exists(path) else ""
+    return text if plain(text).strip() else "{}\n"

@@ -2,11 +2,13 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from fnmatch import translate
 from pathlib import Path
 
 NOTE_SUFFIXES = (".md", ".org")
+PATH_LIMIT = 4096
 
 
 def is_note(path: Path | str) -> bool:
@@ -33,7 +35,8 @@ def repository_of(path: Path) -> Path | None:
 
 def glob_pattern(globs: Iterable[str]) -> re.Pattern[str] | None:
     """Matches a path from the root if a glob matches it or a folder above it, at any depth."""
-    cores = [glob.removeprefix("./").removeprefix("**/").strip("/") for glob in globs]
+    spelled = dict.fromkeys(unicodedata.normalize(form, glob) for glob in globs for form in ("NFC", "NFD"))
+    cores = [glob.removeprefix("./").removeprefix("**/").strip("/") for glob in spelled]
     forms = [form.format(core) for core in cores for form in ("{}", "{}/*", "*/{}", "*/{}/*")]
     return re.compile("|".join(map(translate, forms))) if forms else None
 

@@ -1,5 +1,6 @@
 """Reading a person's file, with an error that names what is wrong."""
 
+import os
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
@@ -21,12 +22,28 @@ def read_bytes(path: Path | str, limit: int | None = None) -> bytes:
     try:
         with open(path, "rb") as file:
             if limit is not None and file.seek(0, 2) > limit:
-                raise UnreadableError(path, f"is larger than {limit // MEGABYTE} MB", "Split it up.")
+                raise _too_large(path, limit)
             file.seek(0)
             return file.read()
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
         raise UnreadableError(path, cause, "Check the path and its permissions.") from error
+
+
+def check_size(path: Path, limit: int) -> None:
+    """Before an edit: what is too large to be read is not added to."""
+    if os.path.isfile(path) and os.path.getsize(path) > limit:
+        raise _too_large(path, limit)
+
+
+def check_fits(path: Path, text: str, limit: int, hint: str = "Split it up.") -> None:
+    """Before a write: the file must still be readable afterwards."""
+    if len(text.encode(errors="replace")) > limit:
+        raise MemdeckError(f"{with_tilde(path)} would be over {limit // MEGABYTE} MB.", hint)
+
+
+def _too_large(path: Path | str, limit: int) -> UnreadableError:
+    return UnreadableError(path, f"is larger than {limit // MEGABYTE} MB", "Split it up.")
 
 
 def decode(data: bytes, path: Path | str) -> str:
@@ -48,14 +65,17 @@ def plain(text: str) -> str:
 
 
 def line_end(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    """That of most of its lines."""
+    both = text.count("\r\n")
+    counts = {"\r\n": both, "\n": text.count("\n") - both, "\r": text.count("\r") - both}
+    return max(counts, key=lambda ending: counts[ending]) if "\r" in text else "\n"
 
 
 def with_lines_added(text: str, lines: str, at: int | None = None) -> str:
     """Inserts whole lines at the start of a line (by default the end), in the file's own line ends."""
     before, after = (text, "") if at is None else (text[:at], text[at:])
     ending = line_end(text)
-    if before.removeprefix(BOM) and not before.endswith("\n"):
+    if before.removeprefix(BOM) and not before.endswith(("\n", "\r")):
         before += ending
     return before + lines.replace("\n", ending) + after
 

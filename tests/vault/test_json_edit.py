@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memdeck.setup.json_edit import value_at, with_key_renamed, with_value, without_member
+from memdeck.vault.json_edit import value_at, with_key_renamed, with_value, without_member
 
 KEYS = st.text('aя"\\{},: ', max_size=4)
 VALUES = st.recursive(
@@ -13,7 +13,7 @@ VALUES = st.recursive(
     max_leaves=6,
 )
 MEMBERS = st.dictionaries(KEYS, VALUES, max_size=4)
-STYLES = st.tuples(st.sampled_from([None, 0, 2, "\t"]), st.booleans(), st.sampled_from(["\n", "\r\n"]))
+STYLES = st.tuples(st.sampled_from([None, 0, 2, "\t"]), st.booleans(), st.sampled_from(["\n", "\r\n", "\r"]))
 
 
 def written(members, style):

@@ -1,0 +1,106 @@
+"""Changing one member of a JSON text, and no other byte."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from memdeck.vault.text import BOM, line_end
+
+_DECODER = json.JSONDecoder()
+_BETWEEN = re.compile(r"[\s,:]*")
+_LINE_BREAK = re.compile(r"[\r\n]")
+_CLOSING = {"{": "}", "[": "]"}
+Trail = Sequence[str | int]
+"""Keys of objects and positions in arrays, from the top down."""
+
+
+class Member(NamedTuple):
+    key: str
+    start: int
+    key_end: int
+    value_start: int
+    end: int
+
+
+def with_value(text: str, trail: Trail, value: Any) -> str:
+    """Sets the member at the end of the trail, adding it after the others if it is not there."""
+    opening, members, member = _find(text, trail)
+    if member:
+        return text[: member.value_start] + json.dumps(value, ensure_ascii=False) + text[member.end :]
+    ending, outer = line_end(text), _indent_at(text, opening)
+    first_indented = re.search(r"[\r\n]([ \t]+)\S", text)
+    unit = first_indented[1] if first_indented else "  "
+    key = f"{json.dumps(trail[-1], ensure_ascii=False)}: " if text[opening] == "{" else ""
+    if members and not _LINE_BREAK.search(text, opening, members[-1].start):
+        added = key + json.dumps(value, ensure_ascii=False)
+        return f"{text[: members[-1].end]}, {added}{text[members[-1].end :]}"
+    indent = _indent_at(text, members[-1].start) if members else outer + unit
+    written = json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", ending + indent)
+    added = f"{ending}{indent}{key}{written}"
+    if members:
+        return f"{text[: members[-1].end]},{added}{text[members[-1].end :]}"
+    return text[: opening + 1] + added + ending + outer + text[text.index(_CLOSING[text[opening]], opening) :]
+
+
+def with_key_renamed(text: str, trail: Trail, name: str) -> str:
+    _, _, member = _find(text, trail)
+    return (
+        text[: member.start] + json.dumps(name, ensure_ascii=False) + text[member.key_end :]
+        if member
+        else text
+    )
+
+
+def without_member(text: str, trail: Trail) -> str:
+    opening, members, member = _find(text, trail)
+    if member is None:
+        return text
+    at = members.index(member)
+    if at:
+        return text[: members[at - 1].end] + text[member.end :]
+    if len(members) > 1:
+        return text[: member.start] + text[members[1].start :]
+    return text[: opening + 1] + text[text.index(_CLOSING[text[opening]], member.end) :]
+
+
+def value_at(text: str, trail: Trail) -> Any:
+    _, _, member = _find(text, trail)
+    return member and json.loads(text[member.value_start : member.end])
+
+
+def _find(text: str, trail: Trail) -> tuple[int, list[Member], Member | None]:
+    """The innermost container's opening bracket and members, and the one named, in any case."""
+    opening = text.index("{")
+    for depth, key in enumerate(trail, 1):
+        members = members_of(text, opening)
+        # Of a repeated key the last counts, as it does for a reader.
+        member = {member.key.casefold(): member for member in members}.get(str(key).casefold())
+        if depth == len(trail):
+            return opening, members, member
+        if member is None or text[member.value_start] != ("[" if isinstance(trail[depth], int) else "{"):
+            break
+        opening = member.value_start
+    return opening, [], None
+
+
+def members_of(text: str, opening: int) -> list[Member]:
+    """Of the object or array that opens there. An array's keys are its positions."""
+
+    def skip(at: int) -> int:
+        between = _BETWEEN.match(text, at)
+        return between.end() if between else at
+
+    members: list[Member] = []
+    start, is_array = skip(opening + 1), text[opening] == "["
+    while text[start] not in "}]":
+        key, key_end = (str(len(members)), start) if is_array else _DECODER.raw_decode(text, start)
+        _, end = _DECODER.raw_decode(text, skip(key_end))
+        members.append(Member(key, start, key_end, skip(key_end), end))
+        start = skip(end)
+    return members
+
+
+def _indent_at(text: str, at: int) -> str:
+    line = text[max(text.rfind(end, 0, at) for end in "\r\n") + 1 : at].removeprefix(BOM)
+    return line[: len(line) - len(line.lstrip(" \t"))]
