@@ -22,6 +22,7 @@ def isolated(tmp_path, monkeypatch):
         (tmp_path / name.lower()).mkdir()
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("TERM", "xterm")  # a CI's may be dumb, on which no screen opens
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (tmp_path / "home" / ".gitconfig").write_text(
         "[user]\nname = Ann\nemail = ann@example.com\n[init]\ndefaultBranch = main\n"

@@ -64,6 +64,14 @@ def test_a_dumb_terminal_gets_text_in_place_of_a_screen(vault, line, status, exp
     assert expected in printed and "\x1b" not in printed
 
 
+@pytest.mark.parametrize(("no_color", "is_grey"), [("1", True), ("", False)])
+def test_the_app_is_grey_under_no_color(vault, no_color, is_grey):
+    env = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor", "NO_COLOR": no_color}
+    with Terminal([*MEMDECK, "-c", "blog"], env) as terminal:
+        colours = re.findall(r"[34]8;2;(\d+);(\d+);(\d+)", terminal.wait_for("Feeds"))
+    assert all(red == green == blue for red, green, blue in colours) is is_grey
+
+
 def into(sink, line, streams=("stdout",), stdin=""):
     """Runs a command whose streams lead to a pipe without a reader, or to a full disk."""
     if sink == "full":

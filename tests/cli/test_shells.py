@@ -91,6 +91,8 @@ def test_tab_puts_any_name_on_the_line_as_text(shell, plain_home):
     assert "Text of note 2." in shell.type("memdeck show Lo\tМ\tc:\\ d=\t")
     if shell.kind != "zsh":
         assert "Text of note 3." in shell.type("memdeck show ~/mem\tLo\tМ\tЁж\\ \t")
+        assert "Text of note 3." in shell.type("memdeck show lo\tмо\tёж\t")
+        assert "Text of note 3." in shell.type("memdeck show Lo\tМ\tЁ\t--config=mem\tcont\t")
         shell.type("cd ~/memory/Long-Term-Memory/Мои*")
         for quote in "\"'":
             for number, start in enumerate(["a ", "b i", "c: ", "Ёж и"]):

@@ -35,6 +35,7 @@ def open_app(config: str | None, named: str | None = None, *, review: bool = Fal
     # A change waits for the next frame, and Textual paints only what has changed.
     os.environ.setdefault("TEXTUAL_FPS", "240")
 
+    _drop_empty_no_color()
     from memdeck_tui.app import MemdeckApp
 
     scope = context.name if named and context else ""
@@ -45,6 +46,13 @@ def open_app(config: str | None, named: str | None = None, *, review: bool = Fal
 
 
 def pick_context(vault: Vault, active: Context | None) -> str | None:
+    _drop_empty_no_color()
     from memdeck_tui.picker import PickerApp
 
     return PickerApp(vault, active).run(inline=True)
+
+
+def _drop_empty_no_color() -> None:
+    """By the convention, an empty one asks for nothing. Textual would turn grey for it."""
+    if os.environ.get("NO_COLOR") == "":
+        del os.environ["NO_COLOR"]

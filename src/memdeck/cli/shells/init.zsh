@@ -19,7 +19,7 @@ function _memdeck_ask {
 
 function _memdeck_complete {
     local line typed=$PREFIX
-    local -a reply fields folders described any_case=(-M 'm:{[:lower:][:upper:]}={[:upper:][:lower:]}')
+    local -a reply fields folders described
     [[ $compstate[quote] == \' ]] || typed=${typed//(#b)\\(?)/$match[1]}
     _memdeck_ask "${(@Q)words[1,CURRENT-1]}" "$typed"
     local settled=${(M)typed##(*/|-[^=]#=)}
@@ -37,8 +37,9 @@ function _memdeck_complete {
             described+=("${${line//\\/\\\\}//:/\\:}${fields[3]:+:$fields[3]}")
         fi
     done
-    compadd $any_case -S '' -a folders
-    _describe memdeck described $any_case || (( compstate[nmatches] ))
+    # -U: memdeck has matched them already, in any case.
+    compadd -U -i "$IPREFIX" -S '' -a folders
+    _describe memdeck described -U -i "$IPREFIX" || (( compstate[nmatches] ))
 }
 
 function _memdeck_compctl {
