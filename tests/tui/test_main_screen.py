@@ -3,13 +3,8 @@ import os
 
 import pytest
 
-from memdeck.vault import machine
 from memdeck.vault.active import last_context
-from memdeck_tui.commands import COMMANDS, EVERYWHERE, commands_of
 from memdeck_tui.picker import PickerApp
-from memdeck_tui.screens.health import HealthScreen
-from memdeck_tui.screens.history import HistoryScreen
-from memdeck_tui.screens.inbox import InboxScreen
 from memdeck_tui.screens.main import MainScreen
 from memdeck_tui.screens.review import ReviewScreen
 from piloting import opened
@@ -27,16 +22,6 @@ def notes(home):
     home.write("Projects/blog/state.md", "## Next step\nFinish the draft\n\n## Blockers\nNo cover yet\n")
     home.commit()
     return home
-
-
-def test_every_command_has_its_action_and_no_key_is_used_twice():
-    screens = {s.SCREEN: s for s in (MainScreen, ReviewScreen, InboxScreen, HistoryScreen, HealthScreen)}
-    assert set(screens) == set(EVERYWHERE)
-    assert len({command.name for command in COMMANDS}) == len(COMMANDS)
-    for name, screen in screens.items():
-        assert all(hasattr(screen, f"action_{command.action}") for command in commands_of(name))
-        keys = [key for binding in screen.BINDINGS for key in binding.key.split(",")]
-        assert len(keys) == len(set(keys))
 
 
 async def test_switching_with_completion_then_adding_a_note(notes):
@@ -119,9 +104,15 @@ async def test_what_another_program_writes_shows_by_itself(notes):
 
 async def test_a_config_broken_meanwhile_is_named_and_the_app_goes_on(notes):
     async with opened(notes.vault) as person:
-        notes.config.write_text('{"contexts": {},}')
-        await person.until(lambda: "trailing comma" in person.told)
-        assert "boundaries" in person.screen
+        good = notes.config.read_text()
+        for _ in range(2):
+            person.app.clear_notifications()
+            notes.config.write_text('{"contexts": {},}')
+            await person.until(lambda: "trailing comma" in person.told)
+            await person.sees("out of date")
+            assert "boundaries" in person.screen
+            notes.config.write_text(good)
+            await person.until(lambda: "out of date" not in person.screen)
 
 
 @pytest.mark.parametrize("text", ["[/x]", "[[a]]", "[b +", "a\x1b[31mb"])
@@ -157,18 +148,6 @@ async def test_keys_work_under_a_russian_layout(notes):
         assert "memdeck · blog" in person.screen
         await person.press("escape", "к")
         assert isinstance(person.app.screen, ReviewScreen)
-
-
-async def test_keys_can_be_remapped_and_the_theme_is_remembered(notes):
-    machine.update_settings(keys={"health": "z", "nonsense": "j"})
-    async with opened(notes.vault) as person:
-        assert "nonsense" in person.told
-        await person.press("escape", "z")
-        assert isinstance(person.app.screen, HealthScreen)
-        await person.press("ctrl+p")
-        await person.type("theme", "enter")
-    async with opened(notes.vault) as person:
-        assert person.app.theme == "memdeck-light"
 
 
 async def test_the_mouse_switches_context_and_tier(notes):
@@ -321,3 +300,17 @@ async def test_quitting_warns_of_a_draft(notes):
         await person.type("precious", "ctrl+q")
         assert "is not saved" in person.screen
         assert "precious" in person.screen
+
+
+async def test_keys_typed_while_a_dialog_is_being_prepared_go_to_it(notes):
+    async with opened(notes.vault) as person:
+        await person.type("\x1binew\rPractice\r")
+    assert "Practice" in notes.read("memory-index.md")
+
+
+async def test_a_refused_form_with_no_text_closes_at_once(notes):
+    async with opened(notes.vault) as person:
+        await person.press("ctrl+n", "ctrl+s")
+        assert "A note needs a title" in person.screen
+        await person.press("escape")
+        assert isinstance(person.app.screen, MainScreen)

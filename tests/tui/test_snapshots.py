@@ -41,7 +41,8 @@ sizes = pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "12
 
 
 @pytest.fixture
-def sample(tmp_path_factory):
+def sample(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("MEMDECK_HOME", str(Path.home() / ".memdeck"))  # the help names the settings file
     built, root = tmp_path_factory.getbasetemp() / "sample", Path.home() / "memory"
     with clock.pinned(NOW):
         if not built.exists():

@@ -6,6 +6,7 @@ from typing import Any
 from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -14,20 +15,22 @@ from memdeck.vault import machine
 from memdeck.vault.active import last_context
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
-from memdeck.wording import in_other_layout
-from memdeck_tui.commands import COMMANDS, with_russian_twins
+from memdeck.wording import in_other_layout, printable, with_tilde
 from memdeck_tui.key_queue import KeyQueue
+from memdeck_tui.keymap import Keymap
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.main import MainScreen
 from memdeck_tui.themes import dress
+
+_TROUBLE_SECONDS = 10
 
 
 class MemdeckApp(App[None]):
     TITLE = "memdeck"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # the command table opens it, with its own commands
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (76, "-narrow"), (100, "-wide"), (160, "-vast")]
+    VERTICAL_BREAKPOINTS = [(0, "-flat"), (22, "-short"), (30, "-tall")]
 
     def __init__(
         self, vault: Vault | None, context: Context | None = None, review: str | None = None
@@ -35,10 +38,26 @@ class MemdeckApp(App[None]):
         """`review` opens the review at once: of that context or, if empty, of all."""
         super().__init__()
         self._opening = vault, context, review
-        self._settings = machine.read_settings()
         self.memory: Memory | None = None
-        self._key_queue = KeyQueue(self, super().on_event)
-        dress(self, self._settings)
+        self._key_queue = KeyQueue(
+            self, super().on_event, lambda: bool(self.memory and self.memory.is_opening_dialog)
+        )
+        settings = machine.read_settings()
+        self.keymap = Keymap(settings.get("keys", {}))
+        self._bad_settings = [*dress(self, settings), *self.keymap.problems]
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Messages quote people's text, so none is markup."""
+        timeout = timeout or (None if severity == "information" else _TROUBLE_SECONDS)
+        super().notify(printable(message), title=title, severity=severity, timeout=timeout, markup=False)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
@@ -56,7 +75,9 @@ class MemdeckApp(App[None]):
         return self._main_screen(vault, context, review) if vault else super().get_default_screen()
 
     def on_mount(self) -> None:
-        self._remap_keys()
+        if self._bad_settings:
+            heading = f"In {with_tilde(machine.settings_file())}:"
+            self.notify("\n".join([heading, *self._bad_settings]), severity="warning", timeout=20)
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         if self.memory is None:
             from memdeck_tui.screens.first_run import FirstRunScreen
@@ -70,7 +91,8 @@ class MemdeckApp(App[None]):
         self, vault: Vault, context: Context | None = None, review: str | None = None
     ) -> MainScreen:
         self.memory = Memory(self, vault)
-        screen = MainScreen(self.memory, context or last_context(vault) or vault.contexts[0], review)
+        seen = self.memory.vault
+        screen = MainScreen(self.memory, context or last_context(seen) or seen.visible_contexts[0], review)
         # Textual would add these after mounting, and so style every widget twice before the first frame.
         breakpoints = (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS)
         for steps, extent in zip(breakpoints, self.size, strict=True):
@@ -92,19 +114,6 @@ class MemdeckApp(App[None]):
     def get_key_display(self, binding: Binding) -> str:
         shown = super().get_key_display(binding)
         return in_other_layout(shown) if "а" <= shown[-1] <= "я" else shown
-
-    def _remap_keys(self) -> None:
-        keys = self._settings.get("keys", {})
-        names = {command.name for command in COMMANDS if command.keys}
-        given = keys.items() if isinstance(keys, dict) else [("keys", None)]
-        usable = {
-            name: key for name, key in given if name in names and isinstance(key, str) and key.strip(", ")
-        }
-        if usable:
-            self.set_keymap({name: with_russian_twins(key) for name, key in usable.items()})
-        if unusable := [name for name, _ in given if name not in usable]:
-            message = f'In {machine.settings_file()}, "keys" cannot set: {", ".join(unusable)}.'
-            self.notify(message, severity="warning", markup=False)
 
     def _remember_theme(self, theme: Theme) -> None:
         with suppress(OSError, MemdeckError):

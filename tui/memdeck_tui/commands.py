@@ -2,14 +2,8 @@
 
 from typing import NamedTuple
 
-from textual.binding import Binding, BindingType
-
-from memdeck.wording import in_other_layout
-
 MAIN, REVIEW, INBOX, HISTORY, HEALTH = "Main screen", "Review", "Inbox", "History", "Health"
 EVERYWHERE = (MAIN, REVIEW, INBOX, HISTORY, HEALTH)
-# With the keyboard in Russian, the slash key types a full stop, and Shift with it a comma.
-_RUSSIAN_PUNCTUATION = {"slash": "full_stop", "question_mark": "comma"}
 
 
 class Command(NamedTuple):
@@ -50,8 +44,8 @@ COMMANDS = (
     Command("pattern", "Pattern", "Value filter: a pattern", _REVIEW, "4"),
     Command("why", "Reason", "Give the next decision a reason of your own", _REVIEW, "y"),
     Command("skip", "Skip", "Leave it for later", _REVIEW, "s,right", in_footer=_REVIEW),
-    Command("previous", "Back", "Return to a skipped note", _REVIEW, "left"),
-    Command("list", "List", "Show the whole queue, to act on many at once", _REVIEW, "l", in_footer=_REVIEW),
+    Command("previous", "Previous", "Return to a skipped note", _REVIEW, "left"),
+    Command("list", "List", "Show the whole queue, to act on many", _REVIEW, "l", in_footer=_REVIEW),
     Command("select", "Select", "Select the note in the list", _REVIEW, "space", in_footer=_REVIEW),
     Command("select-alike", "Alike", "Select all with the same suggestion", _REVIEW, "g", in_footer=_REVIEW),
     Command("select-all", "All", "Select all, or none", _REVIEW, "ctrl+a", in_footer=_REVIEW),
@@ -66,7 +60,7 @@ COMMANDS = (
     Command("backlog", "Backlog", "Add a task or an idea to the backlog", _MAIN, "", "[TEXT]"),
     Command("decide", "Decide", "Record a decision, with its reason", _MAIN, "", "[TITLE]"),
     Command("brief", "Brief", "Read the context's brief", _MAIN, "o"),
-    Command("copy-brief", "Copy brief", "Copy the brief, for a chat without file access", _MAIN, "y"),
+    Command("copy-brief", "Copy brief", "Copy the brief, to paste into a chat", _MAIN, "y"),
     Command("add-context", "Add context", "Add a context", _MAIN, "", "[NAME]"),
     Command("history", "History", "How the note changed, and why", _BOTH, "h"),
     Command("changes", "Changes", "The vault's latest changes", _MAIN, "c"),
@@ -83,13 +77,13 @@ COMMANDS = (
     Command("undo", "Undo", "Take back the last change", _WRITING, "u", in_footer=_WRITING),
     Command("theme", "Theme", "Change between dark and light", EVERYWHERE),
     Command(
-        "back", "Back", "Leave the input line, the search or the screen", EVERYWHERE, "escape", "", EVERYWHERE
+        "back", "Back", "Leave the input line, a search or a screen", EVERYWHERE, "escape", "", EVERYWHERE
     ),
     Command(
         "help", "Help", "Show the keys and commands", EVERYWHERE, "question_mark,f1", in_footer=EVERYWHERE
     ),
     Command("palette", "Palette", "Find a command by name", EVERYWHERE, "ctrl+p"),
-    Command("quit", "Quit", "Leave memdeck", EVERYWHERE, "q,ctrl+q", in_footer=_MAIN),
+    Command("quit", "Quit", "Leave memdeck, or the review", EVERYWHERE, "q,ctrl+q", in_footer=_MAIN),
 )
 
 
@@ -97,29 +91,5 @@ def commands_of(screen: str) -> list[Command]:
     return [command for command in COMMANDS if screen in command.screens]
 
 
-def with_russian_twins(keys: str) -> str:
-    """The same physical keys, as they arrive under a Russian layout."""
-    listed = [key.strip() for key in keys.split(",")]
-    twins = []
-    for key in listed:
-        modifiers, plus, last = key.rpartition("+")
-        is_letter = len(last) == 1 and last.isalpha()
-        twins.append(
-            modifiers + plus + (in_other_layout(last) if is_letter else _RUSSIAN_PUNCTUATION.get(last, last))
-        )
-    return ",".join(dict.fromkeys([*listed, *twins]))
-
-
-def bindings_for(screen: str) -> list[BindingType]:
-    return [
-        Binding(
-            with_russian_twins(command.keys),
-            command.action,
-            command.title,
-            show=screen in command.in_footer,
-            tooltip=command.help,
-            id=command.name,
-        )
-        for command in commands_of(screen)
-        if command.keys
-    ]
+TYPED = [command for command in commands_of(MAIN) if command.name not in ("command", "back")]
+"""Those that the input line takes."""

@@ -5,15 +5,9 @@ from textual.app import App, ComposeResult
 from memdeck.vault import machine
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
+from memdeck_tui.choices import context_choices
 from memdeck_tui.themes import dress
-from memdeck_tui.widgets.filter_list import Choice, FilterList
-
-
-def context_choices(vault: Vault, active: Context | None) -> list[Choice]:
-    return [
-        Choice(c.name, c.name, ("● " if c == active else "") + c.description, " ".join(c.aliases))
-        for c in vault.contexts
-    ]
+from memdeck_tui.widgets.filter_list import FilterList
 
 
 class PickerApp(App[str]):

@@ -44,7 +44,7 @@ class Shelves:
             notes[entry.context, tab_of(entry.tier)].append(listed)
         for shelf in notes.values():
             shelf.sort(key=lambda listed: (-listed.day.toordinal(), listed.entry.title))
-        activities = read_activities(vault)
+        activities = read_activities(vault, overview.catalog.listing.notes)
         activities_of = defaultdict(list)
         for activity in activities.activities:
             for path in listed_paths(vault, activity, overview.catalog.listing.notes):
@@ -53,21 +53,18 @@ class Shelves:
             *overview.vault_warnings,
             *([activities.problem.describe(vault)] if activities.problem else []),
         ]
-        health, waiting_cards = overview.health, items(vault)
         return cls(
-            vault,
-            overview,
-            health,
-            unsynced(vault),
-            activities_of,
-            notes,
-            waiting_cards,
-            warnings,
+            vault, overview, overview.health, unsynced(vault), activities_of, notes, items(vault), warnings
         )
 
     def in_inbox(self, context: str | None = None) -> int:
         """Single observations wait without asking for attention."""
         return sum(item.box != OBSERVATIONS and context in (None, item.context) for item in self.inbox)
+
+    def first_filled(self, context: str) -> Tier:
+        """A folder of notes that was taken up has only long-term ones."""
+        is_all_long_term = self.shelf(context, Tier.LONG_TERM) and not self.shelf(context, Tier.SHORT_TERM)
+        return Tier.LONG_TERM if is_all_long_term else Tier.SHORT_TERM
 
     def shelf(self, context: str, tier: Tier) -> list[Listed]:
         return self.notes.get((context, tier), [])

@@ -7,6 +7,8 @@ from memdeck.review.log import Verb
 from memdeck.review.queue import Waiting
 from memdeck.review.suggest import FILTERS, Suggestion
 
+TO_LONG_TERM = (Verb.PROMOTE, Verb.DISTIL, Verb.MERGE)
+
 
 @dataclass(eq=False)
 class Card:
@@ -64,7 +66,7 @@ class Sitting:
         )
 
     def reason_for(self, verb: Verb, cards: list[Card]) -> str:
-        is_promotion = verb in (Verb.PROMOTE, Verb.DISTIL, Verb.MERGE)
+        is_promotion = verb in TO_LONG_TERM
         suggestions = {card.suggestion for card in cards}
         shared = suggestions.pop() if len(suggestions) == 1 else None
         followed = shared.why if shared and shared.verb is (Verb.PROMOTE if is_promotion else verb) else ""

@@ -1,6 +1,6 @@
 """People's text as Content, which is never read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from textual.content import Content
@@ -11,6 +11,8 @@ from memdeck.wording import printable
 MUTED = "$text-muted"
 MATCH = "bold $accent"
 KEY = "bold $primary"
+KeyOf = Callable[[str], str]
+"""The key of a command, by its name, as the person has mapped it."""
 
 
 def plain(text: object, style: str = "") -> Content:
@@ -31,6 +33,23 @@ def lines(*parts: Content) -> Content:
 
 def dotted(*parts: Content) -> Content:
     return plain(" · ", MUTED).join(part for part in parts if part)
+
+
+def elided(name: str, room: int) -> str:
+    """Cut in the middle: names that start alike differ at the end."""
+    tail = max(room - 1, 0) * 2 // 5
+    return name if len(name) <= room else f"{name[: max(room - 1 - tail, 0)]}…{name[len(name) - tail :]}"
+
+
+def bar(done: int, total: int, cells: int, style: str) -> Content:
+    filled = cells * done // max(total, 1)
+    return plain("━" * filled, style) + plain("━" * (cells - filled), "$border-blurred")
+
+
+def offer(key_of: KeyOf, name: str, what: str, style: str = "") -> Content:
+    """A command's key and what it does; a click runs it too."""
+    shown = plain(f"{key_of(name)} ", KEY) + plain(what, style)
+    return shown.stylize(f"@click=screen.{name.replace('-', '_')}")
 
 
 def age(day: date) -> str:

@@ -12,6 +12,7 @@ def _variables(accent: str, cursor: str, muted: str, edge: str) -> dict[str, str
         "border": accent,
         "border-blurred": edge,
         "block-cursor-background": cursor,
+        "input-selection-background": cursor,
         "footer-key-foreground": accent,
         "footer-description-foreground": muted,
         "footer-background": "transparent",
@@ -31,28 +32,30 @@ DARK = Theme(
     background="#14161f",
     surface="#1c1f2b",
     panel="#262a3a",
-    variables=_variables("#7ec8d8", "#2f4058", "#8f97b0", "#383e54"),
+    variables=_variables("#7ec8d8", "#2b394f", "#9aa2ba", "#414862"),
 )
 LIGHT = Theme(
     "memdeck-light",
-    primary="#17697d",
+    primary="#156376",
     secondary="#6444b5",
-    accent="#a35600",
-    success="#2a7439",
-    warning="#a35600",
-    error="#b32d2d",
+    accent="#934c00",
+    success="#246932",
+    warning="#934c00",
+    error="#ab2929",
     foreground="#262a36",
     background="#faf8f3",
     surface="#f0ede4",
     panel="#e6e2d6",
     dark=False,
-    variables=_variables("#17697d", "#cde4e8", "#666b7a", "#cbc6b8"),
+    variables=_variables("#156376", "#cde4e8", "#585d6b", "#bdb7a6"),
 )
 
 
-def dress(app: App[Any], settings: dict[str, Any]) -> None:
-    """Gives the app the remembered theme, which may also be any of Textual's own."""
+def dress(app: App[Any], settings: dict[str, Any]) -> list[str]:
+    """Gives the app the remembered theme, which may also be any of Textual's own. Returns what is amiss."""
     app.register_theme(DARK)
     app.register_theme(LIGHT)
-    remembered = str(settings.get("theme"))
-    app.theme = remembered if remembered in app.available_themes else DARK.name
+    remembered = str(settings.get("theme", DARK.name))
+    is_known = remembered in app.available_themes
+    app.theme = remembered if is_known else DARK.name
+    return [] if is_known else [f'"{remembered}" is no theme; {DARK.name} and {LIGHT.name} are.']

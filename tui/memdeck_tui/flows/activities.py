@@ -6,14 +6,15 @@ from typing import Any
 from textual.app import App
 
 from memdeck.changes.activity_edits import add_activity, link_activities
-from memdeck.notes.activities import read_activities
-from memdeck.notes.note import read_note
+from memdeck.errors import MemdeckError
+from memdeck.notes.activities import Activity, read_activities
+from memdeck.notes.note import Note, read_note
 from memdeck.search.query import parse_query
 from memdeck.search.topics import matching_activities
+from memdeck_tui.choices import Choice
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.chooser import choose
 from memdeck_tui.screens.form import Field, Retry, Values, ask
-from memdeck_tui.widgets.filter_list import Choice
 
 _NEW = object()
 _WORDS_COMPARED = 2000
@@ -21,10 +22,16 @@ _WORDS_COMPARED = 2000
 
 def list_under_activity(app: App[Any], memory: Memory, path: Path) -> None:
     """The activities whose keywords the note uses are offered first."""
-    note, index = read_note(path), read_activities(memory.vault)
-    words = f"{note.title} {' '.join(note.tags)} {note.body}"[:_WORDS_COMPARED]
-    ranked = {a.name: a for a in (*matching_activities(index, parse_query(words)), *index.activities)}
 
+    def read() -> tuple[Note, list[Activity]]:
+        note, index = read_note(path), read_activities(memory.vault)
+        words = f"{note.title} {' '.join(note.tags)} {note.body[:_WORDS_COMPARED]}"[:_WORDS_COMPARED]
+        return note, [*matching_activities(index, parse_query(words)), *index.activities]
+
+    memory.prepare_dialog(read, lambda found: _choose_activity(app, memory, path, *found))
+
+
+def _choose_activity(app: App[Any], memory: Memory, path: Path, note: Note, ranked: list[Activity]) -> None:
     def make(values: Values, retry: Retry) -> None:
         memory.write(
             lambda vault: add_activity(vault, values["name"], [values["keywords"]], [path]), failed=retry
@@ -37,8 +44,8 @@ def list_under_activity(app: App[Any], memory: Memory, path: Path) -> None:
         else:
             memory.write(lambda vault: add_activity(vault, name, files=[path]))
 
-    choices = [Choice(name, name, ", ".join(activity.keywords)) for name, activity in ranked.items()]
-    choose(app, f"List “{note.title}” under…", [*choices, Choice(_NEW, "A new activity…")], chosen)
+    choices = {a.name: Choice(a.name, a.name, ", ".join(a.keywords)) for a in ranked}
+    choose(app, f"List “{note.title}” under…", [*choices.values(), Choice(_NEW, "A new activity…")], chosen)
 
 
 def link_two_activities(app: App[Any], memory: Memory) -> None:
@@ -47,10 +54,18 @@ def link_two_activities(app: App[Any], memory: Memory) -> None:
             lambda v: link_activities(v, values["first"], values["second"], values["note"]), failed=retry
         )
 
-    names = [activity.name for activity in read_activities(memory.vault).activities]
-    fields = [
-        Field("first", "Activity", hint="the start of its name will do", suggestions=names),
-        Field("second", "And", suggestions=names),
-        Field("note", "Link", hint="what connects them"),
-    ]
-    ask(app, "Link two activities", fields, submit)
+    def read() -> list[str]:
+        names = [activity.name for activity in read_activities(memory.vault).activities]
+        if len(names) < 2:
+            raise MemdeckError("A link needs two activities.", "/activity lists a note under a new one.")
+        return names
+
+    def show(names: list[str]) -> None:
+        fields = [
+            Field("first", "Activity", hint="the start of its name will do", suggestions=names),
+            Field("second", "And", suggestions=names),
+            Field("note", "Link", hint="what connects them"),
+        ]
+        ask(app, "Link two activities", fields, submit)
+
+    memory.prepare_dialog(read, show)

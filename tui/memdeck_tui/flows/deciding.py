@@ -21,10 +21,11 @@ from memdeck.review.promotion import Placement
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, printable
+from memdeck_tui.choices import Choice
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.chooser import choose
+from memdeck_tui.screens.confirm import Confirmation, confirm
 from memdeck_tui.screens.form import Field, Retry, Values, ask
-from memdeck_tui.widgets.filter_list import Choice
 
 _TEMPLATE_USES = {
     "pattern": "a recurring problem, with its solution",
@@ -55,8 +56,9 @@ class Deciding:
     def after_asking(self, verb: str) -> None:
         """Outside the review, a stray key must not move a note."""
         if found := self._look_up(Verb(verb)):
-            choices = [Choice(verb, verb.capitalize(), found[1][0].title)]
-            choose(self.app, f"{verb.capitalize()} this note?", choices, self.at_once)
+            name = verb.capitalize()
+            dialog = Confirmation(f"{name} this note?", found[1][0].title, name, expected=True)
+            confirm(self.app, dialog, lambda: self.at_once(verb))
 
     def promote(self) -> None:
         if not (found := self._look_up(Verb.PROMOTE)):
@@ -98,7 +100,7 @@ class Deciding:
             )
 
         def chosen(template: str) -> None:
-            self.memory.lane("draft").submit(
+            self.memory.prepare_dialog(
                 lambda: distil.draft(overview.catalog, self.paths, template, entries[0].title),
                 lambda text: edit(template, text),
             )
@@ -126,12 +128,11 @@ class Deciding:
             ask(self.app, f"Add to the end of {target.stem}", fields, submit, _ARCHIVED)
 
         def chosen(target: Path) -> None:
-            lane = self.memory.lane("draft")
-            lane.submit(
+            self.memory.prepare_dialog(
                 lambda: distil.merge_draft(catalog, self.paths, target), lambda text: edit(target, text)
             )
 
-        self.memory.lane("search").submit(
+        self.memory.prepare_dialog(
             lambda: self._merge_targets(catalog),
             lambda choices: choose(self.app, "Merge into…", choices, chosen),
         )
@@ -140,7 +141,8 @@ class Deciding:
         """The similar notes first, then the rest of long-term."""
         from memdeck.search.search import similar
 
-        hits = similar(self.memory.index, self.paths, 5) if self.memory.index else []
+        index = self.memory.indexer.index
+        hits = similar(index, self.paths, 5) if index else []
         choices = {hit.path: Choice(Path(hit.path), hit.title, f"similar · {hit.context}") for hit in hits}
         for entry in sorted(catalog.entries(tier=Tier.LONG_TERM), key=lambda entry: entry.title):
             if not entry.standing and Path(entry.path) not in self.paths:

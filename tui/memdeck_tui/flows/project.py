@@ -28,7 +28,7 @@ def save_state(app: App[Any], memory: Memory, context: Context) -> None:
     def report(outcome: Outcome) -> None:
         memory.lane("read-back").submit(
             lambda: read_back(outcome.plan.vault, context, outcome),
-            lambda found: app.notify(printable("\n".join(found.lines)), markup=False),
+            lambda found: app.notify("\n".join(found.lines)),
         )
 
     def submit(values: Values, retry: Retry) -> None:

@@ -1,18 +1,20 @@
 """What every full screen can do."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
-from textual.app import App, SuspendNotSupported
-from textual.binding import Binding
+from textual.binding import Binding, BindingsMap
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from memdeck.errors import MemdeckError, explaining_os_errors
+from memdeck_tui.choices import Choice
 from memdeck_tui.commands import Command, commands_of
+from memdeck_tui.editor import in_editor
 from memdeck_tui.memory import Memory
 from memdeck_tui.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from memdeck_tui.app import MemdeckApp
 
 
 class CommandScreen(Screen[None]):
@@ -23,6 +25,9 @@ class CommandScreen(Screen[None]):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self.memory = memory
+        # Not Textual's keymap, which cannot give a key to a command that has none.
+        self.keymap = cast("MemdeckApp", self.app).keymap
+        self._bindings = BindingsMap.merge([self._bindings, BindingsMap(self.keymap.bindings(self.SCREEN))])
 
     def on_screen_suspend(self) -> None:
         self.query(Footer).set(visible=False)  # under a dialog, its keys would only type letters
@@ -30,11 +35,12 @@ class CommandScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self.query(Footer).set(visible=True)
 
+    def keys_of(self, name: str) -> list[str]:
+        """A command's keys, as the person has mapped them and as the footer writes them."""
+        return [self.app.get_key_display(Binding(key, "")) for key in self.keymap.keys(self.SCREEN, name)]
+
     def key_of(self, name: str) -> str:
-        """The first key of a command, as the person has mapped it."""
-        command = next(command for command in commands_of(self.SCREEN) if command.name == name)
-        key = self.app._keymap.get(name, command.keys).partition(",")[0]
-        return self.app.get_key_display(Binding(key, "")) if key else ""
+        return next(iter(self.keys_of(name)), "")
 
     def run_command(self, command: Command, argument: str = "") -> None:
         """Not through `run_action`, which would parse what the person typed."""
@@ -64,24 +70,11 @@ class CommandScreen(Screen[None]):
 
     def action_palette(self) -> None:
         from memdeck_tui.screens.chooser import choose
-        from memdeck_tui.widgets.filter_list import Choice
 
         usable = [
-            c for c in commands_of(self.SCREEN) if c.name != "palette" and self.check_action(c.action, ())
+            c
+            for c in commands_of(self.SCREEN)
+            if c.name not in ("palette", "command") and self.check_action(c.action, ())
         ]
-        choices = [Choice(c, c.title, f"{self.key_of(c.name):6} {c.help}", c.name) for c in usable]
+        choices = [Choice(c, c.title, c.help, c.name, self.key_of(c.name)) for c in usable]
         choose(self.app, "Commands", choices, self.run_command)
-
-
-def in_editor(app: App[Any], edit: Callable[[], object]) -> MemdeckError | None:
-    """Hands the terminal over while `edit` runs, and returns its failure, if any."""
-    try:
-        with app.suspend():
-            try:  # an exception that left this block would leave the terminal suspended
-                with explaining_os_errors():
-                    edit()
-            except MemdeckError as error:
-                return error
-    except SuspendNotSupported:
-        return MemdeckError("This terminal cannot hand over to an editor.")
-    return None

@@ -1,14 +1,14 @@
 """A context's brief, as an agent gets it."""
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from memdeck.brief.brief import Brief, make_brief
 from memdeck.vault.context import Context
 from memdeck_tui.clipboard import copy
-from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.keymap import with_russian_twins
 from memdeck_tui.memory import Memory
+from memdeck_tui.widgets.dialog import Dialog
 from memdeck_tui.widgets.page import Page, PageText
 
 
@@ -21,9 +21,7 @@ class BriefScreen(ModalScreen[None]):
         self._page, self._text = Page(memory), ""
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog -large") as dialog:
-            dialog.border_title = "Brief"
-            dialog.border_subtitle = "c copy · ↑↓ scroll · esc close"
+        with Dialog("Brief", "c copy · ↑↓ scroll · esc close", large=True):
             yield self._page
 
     def on_mount(self) -> None:

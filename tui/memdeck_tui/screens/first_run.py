@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup, VerticalScroll
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.widgets import Static
 
 from memdeck.changes.plan import Plan
@@ -15,21 +14,21 @@ from memdeck.setup.demo import build_demo
 from memdeck.setup.init import (
     DEFAULT_FOLDER,
     adoption_plan,
-    contents,
     establish,
     init_plan,
     is_empty,
-    preview,
 )
 from memdeck.setup.wizard import ADVICE, QUESTIONS, Answers
 from memdeck.vault.caller import Caller
 from memdeck.vault.paths import absolute
 from memdeck.vault.vault import Vault, working_directory
-from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.choices import Choice, as_items
+from memdeck_tui.keymap import with_russian_twins
 from memdeck_tui.lane import Lane
 from memdeck_tui.screens.form import Field, Retry, Values, ask
+from memdeck_tui.screens.plan import PlanScreen
 from memdeck_tui.text import MUTED, lines, plain
-from memdeck_tui.widgets.filter_list import Choice, as_items
+from memdeck_tui.widgets.dialog import Dialog
 from memdeck_tui.widgets.row_list import RowList
 
 _CHOICES = (
@@ -39,28 +38,11 @@ _CHOICES = (
 )
 
 
-class PlanScreen(ModalScreen[bool]):
-    BINDINGS = [("enter", "dismiss(True)"), ("escape", "dismiss(False)")]
-
-    def __init__(self, plan: Plan) -> None:
-        super().__init__()
-        self.shown = [*contents(plan.vault), *plan.notices, "", *preview(plan)]
-
-    def compose(self) -> ComposeResult:
-        with VerticalGroup(classes="dialog -large") as dialog:
-            dialog.border_title = "The plan"
-            dialog.border_subtitle = "↑↓ scroll · enter make it · esc back"
-            with VerticalScroll():
-                yield Static(lines(*map(plain, self.shown)))
-
-
 class FirstRunScreen(Screen[Vault | None]):
     BINDINGS = [(with_russian_twins("escape,q"), "dismiss")]
 
     def compose(self) -> ComposeResult:
-        with VerticalGroup(classes="dialog") as dialog:
-            dialog.border_title = "Welcome to memdeck"
-            dialog.border_subtitle = "↑↓ choose · enter take · q quit"
+        with Dialog("Welcome to memdeck", "↑↓ choose · enter take · q quit"):
             yield Static(
                 lines(
                     plain("One memory for you and your AI agents.", "bold"),
@@ -69,11 +51,18 @@ class FirstRunScreen(Screen[Vault | None]):
                 ),
                 classes="about",
             )
-            yield RowList(click_chooses=True)
+            yield RowList(classes="answers", click_chooses=True)
 
     def on_mount(self) -> None:
         self.lane = Lane(self.app, self._complain, latest_only=False)
         self.query_one(RowList).show(as_items(_CHOICES))
+
+    def on_screen_suspend(self) -> None:
+        self.query(Dialog).set(visible=False)  # its edges would show around the next step's
+
+    def on_screen_resume(self) -> None:
+        self.query(Dialog).set(visible=True)
+        self.query(RowList).focus()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         if self.lane.is_busy:
@@ -82,10 +71,23 @@ class FirstRunScreen(Screen[Vault | None]):
             self.notify("Building a sample vault…", timeout=3)
             self._make(build_demo)
         elif event.value == "new":
-            ask(self.app, "Start a memory", [Field("path", "Folder", DEFAULT_FOLDER)], self._set_up)
+            ask(
+                self.app,
+                "Start a memory",
+                [Field("path", "Folder", DEFAULT_FOLDER)],
+                self._set_up,
+                verb="go on",
+            )
         else:
             about = "No note is changed. A folder without a contexts.json gets one."
-            ask(self.app, "Use my own notes", [Field("path", "Path", hint="~/notes")], self._set_up, about)
+            ask(
+                self.app,
+                "Use my own notes",
+                [Field("path", "Path", hint="~/notes")],
+                self._set_up,
+                about,
+                verb="go on",
+            )
 
     def _set_up(self, values: Values, retry: Retry) -> None:
         def look() -> tuple[Path, bool]:
@@ -98,7 +100,7 @@ class FirstRunScreen(Screen[Vault | None]):
             path, is_new = found
             if is_new:
                 fields = [Field(each.key, each.label, hint=each.example) for each in QUESTIONS]
-                ask(self.app, "About you", fields, partial(self._plan, path), ADVICE)
+                ask(self.app, "About you", fields, partial(self._plan, path), ADVICE, verb="go on")
             else:
                 self._plan(path, {}, retry)
 
@@ -122,4 +124,4 @@ class FirstRunScreen(Screen[Vault | None]):
         self.lane.submit(make, self.dismiss, retry)
 
     def _complain(self, error: MemdeckError) -> None:
-        self.notify(str(error), severity="error", markup=False)
+        self.notify(str(error), severity="error")

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalScroll
+from textual.content import Content
 from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Checkbox, Input, Static, TextArea
@@ -14,10 +15,11 @@ from textual.widgets import Checkbox, Input, Static, TextArea
 from memdeck.errors import MemdeckError
 from memdeck.vault.editor import edited_draft
 from memdeck.wording import printable
-from memdeck_tui.commands import with_russian_twins
+from memdeck_tui.editor import in_editor
+from memdeck_tui.keymap import with_russian_twins
 from memdeck_tui.lane import Lane
-from memdeck_tui.screens.base import in_editor
 from memdeck_tui.text import MUTED, plain
+from memdeck_tui.widgets.dialog import Dialog
 
 Values = dict[str, Any]
 Retry = Callable[[MemdeckError], None]
@@ -34,6 +36,14 @@ class Field(NamedTuple):
     """Asks the person's assistant for a better text."""
 
 
+class _Tick(Checkbox):
+    """Textual's own tells on from off by colour alone."""
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "✓" if self.value else " "
+        return super().render()
+
+
 class Form(ModalScreen[Values]):
     BINDINGS = [
         Binding("escape", "cancel"),
@@ -44,33 +54,33 @@ class Form(ModalScreen[Values]):
         Binding("down", "app.focus_next"),
     ]
 
-    def __init__(self, title: str, fields: Sequence[Field], about: str = "", error: str = "") -> None:
+    def __init__(self, title: str, fields: Sequence[Field], about: str, error: str, verb: str) -> None:
         super().__init__()
-        self._title, self._fields, self._about = title, fields, about
+        self._title, self._fields, self._about, self._verb = title, fields, about, verb
         self._message = Static(plain(error, "$error"), id="message")
         self._message.display = bool(error)
         self._has_text_area = any(field.is_long for field in fields)
         self._was_refused = bool(error)
         self._warned = False
 
+    def _key_hints(self) -> Content:
+        keys = (
+            {"^s save": "save", "^o editor": "editor"}
+            if self._has_text_area
+            else {f"enter {self._verb}": "save"}
+        )
+        keys |= {"^g assistant": "assist"} if any(field.assist for field in self._fields) else {}
+        keys |= {"esc cancel": "cancel"}
+        hints = plain(" · ").join(plain(text, f"@click=screen.{action}") for text, action in keys.items())
+        return plain("tab next · " if len(self._fields) > 1 else "") + hints
+
     def compose(self) -> ComposeResult:
-        with VerticalGroup(classes="dialog -large" if self._has_text_area else "dialog") as dialog:
-            dialog.border_title = plain(self._title)
-            keys = (
-                [("^s save", "save"), ("^o editor", "editor")]
-                if self._has_text_area
-                else [("enter save", "save")]
-            )
-            keys += [("^g assistant", "assist")] if any(field.assist for field in self._fields) else []
-            hints = (
-                plain(text, f"@click=screen.{action}") for text, action in [*keys, ("esc cancel", "cancel")]
-            )
-            dialog.border_subtitle = plain("tab next · ") + plain(" · ").join(hints)
+        with Dialog(self._title, self._key_hints(), large=self._has_text_area):
             if self._about:
                 yield Static(plain(self._about, MUTED), classes="about")
             for field in self._fields:
                 if isinstance(field.value, bool):
-                    yield Checkbox(plain(field.label), field.value, id=field.name, compact=True)
+                    yield _Tick(plain(field.label), field.value, id=field.name, compact=True)
                 elif field.is_long:
                     area = TextArea(printable(field.value), id=field.name, placeholder=plain(field.hint))
                     area.border_title = field.label
@@ -115,8 +125,8 @@ class Form(ModalScreen[Values]):
 
     def warns_before_leaving(self) -> bool:
         typed = self._values()
-        is_edited = any(f.is_long and typed[f.name] != printable(str(f.value)) for f in self._fields)
-        if self._warned or not (is_edited or (self._was_refused and self._has_text_area)):
+        texts = [(typed[f.name], "" if self._was_refused else f.value) for f in self._fields if f.is_long]
+        if self._warned or all(text == printable(str(saved)) for text, saved in texts):
             return False
         self._warned = True
         self._say("What you typed is not saved. Press that key again to drop it.")
@@ -161,10 +171,11 @@ def ask(
     submit: Callable[[Values, Retry], object],
     about: str = "",
     error: str = "",
+    verb: str = "save",
 ) -> None:
     def closed(values: Values | None) -> None:
         if values is not None:
             typed = [field._replace(value=values[field.name]) for field in fields]
-            submit(values, lambda failure: ask(app, title, typed, submit, about, str(failure)))
+            submit(values, lambda failure: ask(app, title, typed, submit, about, str(failure), verb))
 
-    app.push_screen(Form(title, fields, about, error), closed)
+    app.push_screen(Form(title, fields, about, error, verb), closed)

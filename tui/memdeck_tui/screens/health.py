@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widgets import Footer, Static
 
 from memdeck.wording import count
-from memdeck_tui.commands import HEALTH, bindings_for
+from memdeck_tui.commands import HEALTH
 from memdeck_tui.screens.base import CommandScreen
 from memdeck_tui.text import plain
 from memdeck_tui.widgets.health_view import HealthView
@@ -13,7 +13,6 @@ from memdeck_tui.widgets.status_bar import StatusBar
 
 class HealthScreen(CommandScreen):
     SCREEN = HEALTH
-    BINDINGS = bindings_for(HEALTH)
 
     def compose(self) -> ComposeResult:
         yield StatusBar(self.memory, "health")

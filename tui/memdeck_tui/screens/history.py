@@ -5,21 +5,21 @@ from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
 from memdeck.changes import history
 from memdeck.changes.history import Event
-from memdeck.changes.undo import undo
 from memdeck.errors import MemdeckError
-from memdeck_tui.commands import HISTORY, bindings_for
+from memdeck_tui.commands import HISTORY
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.base import CommandScreen
-from memdeck_tui.text import MUTED, lines, plain
+from memdeck_tui.text import MUTED, elided, lines, plain
 from memdeck_tui.widgets.row_list import Item, RowList, fixed
 from memdeck_tui.widgets.status_bar import StatusBar
 
+_EMPTY = "No change is recorded yet. What memdeck writes shows here, and your own edits do after /sync."
 _MOST_EVENTS = 200
 _MOST_DIFF_LINES = 600
 _DIFF_STYLES = {"+": "$success", "-": "$error", "@": "$secondary"}
@@ -28,7 +28,6 @@ _GIT_PREAMBLE = ("diff --git", "index ", "similarity index", "new file mode", "d
 
 class HistoryScreen(CommandScreen):
     SCREEN = HISTORY
-    BINDINGS = bindings_for(HISTORY)
 
     def __init__(self, memory: Memory, path: Path | None = None) -> None:
         super().__init__(memory)
@@ -37,12 +36,13 @@ class HistoryScreen(CommandScreen):
         self._diff = Static()
 
     def compose(self) -> ComposeResult:
-        yield StatusBar(self.memory, "history")
+        yield StatusBar(self.memory, "history" if self._path else "changes")
         self._events.border_title = plain(self._path.stem if self._path else "Latest changes")
-        yield self._events
-        with VerticalScroll(id="diff", classes="panel") as panel:
-            panel.border_title = "What changed"
-            yield self._diff
+        with Container():
+            yield self._events
+            with VerticalScroll(id="diff", classes="panel") as panel:
+                panel.border_title = "What changed"
+                yield self._diff
         yield Footer()
 
     def on_mount(self) -> None:
@@ -57,9 +57,7 @@ class HistoryScreen(CommandScreen):
                 if path
                 else history.vault_history(vault, _MOST_EVENTS)
             ),
-            lambda events: self._events.show(
-                list(map(_item, events)), "No change is recorded yet.", keep_place=True
-            ),
+            lambda events: self._events.show(list(map(_item, events)), _EMPTY, keep_place=True),
         )
 
     @on(RowList.Highlighted)
@@ -85,14 +83,16 @@ class HistoryScreen(CommandScreen):
                 MemdeckError("Only a change that memdeck made on this machine can be undone.")
             )
         else:
-            self.memory.write(lambda vault: undo(vault, self.memory.caller, event and event.id))
+            self.memory.undo(change=event and event.id)
 
 
 def _item(event: Event) -> Item:
     parts = re.fullmatch(r"memory\((.*?)\): (.*?)(?: — reason: (.*))?", event.subject)
     scope, action, reason = parts.groups("") if parts else ("", event.subject, "")
     what = plain(action, f"strike {MUTED}" if event.undone else "bold") + plain(f"  {reason}", MUTED)
-    return fixed(event, plain(f"{event.time:%Y-%m-%d %H:%M}  ", MUTED) + what, plain(scope, "$primary"))
+    return fixed(
+        event, plain(f"{event.time:%Y-%m-%d %H:%M}  ", MUTED) + what, plain(elided(scope, 20), "$primary")
+    )
 
 
 def _coloured(event: Event, diff: str) -> Content:

@@ -5,41 +5,41 @@ from pathlib import Path
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
-from textual.content import Content
 from textual.widgets import Footer, Static
 
 from memdeck.cards import inbox
 from memdeck.cards.inbox import BOXES, Item
-from memdeck.cards.library import Card
 from memdeck.cards.similar import similar_cards
 from memdeck.changes.apply import Outcome
-from memdeck.changes.undo import undo
 from memdeck.errors import MemdeckError
 from memdeck.notes.card import TYPES
 from memdeck.review import assistant
-from memdeck_tui.commands import INBOX, bindings_for
+from memdeck_tui.choices import Choice, context_choices
+from memdeck_tui.commands import INBOX
 from memdeck_tui.memory import Memory
-from memdeck_tui.picker import context_choices
 from memdeck_tui.screens.base import CommandScreen
 from memdeck_tui.screens.chooser import choose
 from memdeck_tui.screens.form import Field, Retry, Values, ask
-from memdeck_tui.text import MUTED, dotted, lines, plain
-from memdeck_tui.widgets.filter_list import Choice
+from memdeck_tui.text import plain
+from memdeck_tui.widgets.candidate import details
+from memdeck_tui.widgets.last_action import LastAction
 from memdeck_tui.widgets.row_list import RowList, fixed
 from memdeck_tui.widgets.status_bar import StatusBar
 
 _EMPTY = "The inbox is empty.\n\n`memdeck capture` and your agents fill it.\n\nEnter goes on."
-_MOST_SHOWN_CHARACTERS = 4000
+_FOR_THE_PERSON = (
+    "Only the person sees the inbox, and an agent's environment opened this app.\n\nEnter goes on."
+)
+_ON_CANDIDATES = ("accept", "reword", "set_context", "set_type", "reject")
 
 
 class InboxScreen(CommandScreen):
     SCREEN = INBOX
-    BINDINGS = bindings_for(INBOX)
 
     def __init__(self, memory: Memory, context: str | None = None) -> None:
         super().__init__(memory)
         self._scope = context
-        self._rows, self._details, self._last = RowList("candidates", "panel"), Static(), Static(id="last")
+        self._rows, self._details, self._last = RowList("candidates", "panel"), Static(), LastAction()
         self._items: dict[Path, Item] = {}
         self._deciding: set[Path] = set()
         self._conflict: Path | None = None
@@ -78,7 +78,12 @@ class InboxScreen(CommandScreen):
             rows += [
                 fixed(i.path, plain("! " if i.rival else "  ", "$error") + plain(i.title)) for i in boxed
             ]
-        self._rows.show(rows, _EMPTY, at=self._conflict, keep_place=True)
+        self._rows.show(
+            rows,
+            _FOR_THE_PERSON if self.memory.caller.is_agent else _EMPTY,
+            at=self._conflict,
+            keep_place=True,
+        )
         if self.item and self.item.path == self._conflict and self.item.rival:
             self._conflict = None
 
@@ -93,7 +98,7 @@ class InboxScreen(CommandScreen):
         self.refresh_bindings()
         self.memory.lane("candidate").submit(
             lambda: (
-                _details(item, self._changes.get(item.path, {}), similar_cards(vault, item)) if item else ""
+                details(item, self._changes.get(item.path, {}), similar_cards(vault, item)) if item else ""
             ),
             self._details.update,
         )
@@ -101,22 +106,16 @@ class InboxScreen(CommandScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "keep_both":
             return bool(self.item and self.item.rival)
-        return self.item is not None or action not in (
-            "accept",
-            "reword",
-            "set_context",
-            "set_type",
-            "reject",
-        )
+        return self.item is not None or action not in _ON_CANDIDATES
 
     def _decide(self, item: Item, verb: str, retry: Retry | None = None, **wording: str) -> None:
         def done(outcome: Outcome) -> None:
             result = outcome.plan.result
             if result and result.is_relative_to(self.memory.vault.inbox):
                 self._conflict = result
-                self._last.update(plain("Not accepted yet: it conflicts with a card.", "$warning"))
+                self._last.stopped("Not accepted yet: it conflicts with a card.")
             else:
-                self._last.update(plain(f"✓ {outcome.plan.report[0]}", "$success"))
+                self._last.done(outcome.plan.report[0])
 
         def failed(error: MemdeckError) -> None:
             self._deciding.discard(item.path)
@@ -162,7 +161,7 @@ class InboxScreen(CommandScreen):
         ask(self.app, "Edit, and accept", [Field("title", "Title", item.title), text], submit)
 
     def action_set_context(self) -> None:
-        self._choose("context", context_choices(self.memory.vault, None))
+        self._choose("context", context_choices(self.memory.vault))
 
     def action_set_type(self) -> None:
         self._choose("type", [Choice(name, name) for name in TYPES if name != "conflict"])
@@ -178,44 +177,12 @@ class InboxScreen(CommandScreen):
         choose(self.app, f"Its {key}", choices, chosen)
 
     def action_undo(self) -> None:
-        def done(outcome: Outcome) -> None:
-            self._last.update(plain(f"↶ {outcome.plan.report[0]}", "$warning"))
-
         if self._changes.pop(self._rows.value, None):
             self._show()
         else:
-            self.memory.write(lambda vault: undo(vault, self.memory.caller), done)
+            self.memory.undo(lambda outcome: self._last.undone(outcome.plan.report[0]))
 
     def key_enter(self, event: events.Key) -> None:
         if self.item is None:
             event.stop()
             self.dismiss()
-
-
-def _details(item: Item, changes: dict[str, str], similar: list[Card]) -> Content:
-    def changed(key: str, value: str) -> Content:
-        return plain(changes[key], "bold $accent") if key in changes else plain(value, "$primary")
-
-    shown = [
-        dotted(changed("type", item.card_type), changed("context", item.context), plain(item.origin, MUTED))
-    ]
-    shown += [plain(f"This file {item.problem}.", "$warning")] if item.problem else []
-    shown.append(plain(f"\n{item.text[:_MOST_SHOWN_CHARACTERS]}", "bold"))
-    for quote in item.quotes:
-        shown += [
-            plain(f"\n“{quote.text}”", "$secondary"),
-            dotted(plain(quote.date or "", MUTED), plain(quote.source, MUTED)),
-        ]
-    if rival := item.rival:
-        shown += [plain("\nIt conflicts with this card, which accepting closes", "bold $error"), _card(rival)]
-        shown += [plain(f"“{quote.text}” {quote.source}", "$secondary") for quote in rival.quotes]
-    others = [card for card in similar if not rival or card.path != rival.path]
-    shown.append(plain("\nSimilar cards" if others else "" if rival else "\nNo card is like it.", MUTED))
-    return lines(*shown, *map(_card, others))
-
-
-def _card(card: Card) -> Content:
-    about = dotted(
-        plain(card.context, MUTED), plain(card.origin, MUTED), plain("closed" * bool(card.closed), "$warning")
-    )
-    return lines(plain(f"• {card.title}  ") + about, plain(f"  {' '.join(card.text.split())[:300]}", MUTED))

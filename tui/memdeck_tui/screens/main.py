@@ -13,7 +13,9 @@ from memdeck.errors import MemdeckError, explaining_os_errors
 from memdeck.vault.active import BACK, remember_as_last
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
-from memdeck_tui.commands import MAIN, bindings_for
+from memdeck_tui import guides
+from memdeck_tui.commands import MAIN
+from memdeck_tui.live_search import LiveSearch
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.main_actions import MainActions
 from memdeck_tui.text import MUTED, plain
@@ -29,24 +31,24 @@ if TYPE_CHECKING:
     from memdeck.search.results import Results
     from memdeck.search.topics import Topic
 
-_MOST_HITS = 20
+_ROOMY_COLUMNS = 100
+_COLUMNS_FOR_CONTEXTS = 76
 _PREVIEW_DELAY_SECONDS = 0.22
 _FIRST_FRAME_SECONDS = 0.05
 
 
 class MainScreen(MainActions):
     SCREEN = MAIN
-    BINDINGS = bindings_for(MAIN)
     AUTO_FOCUS = "Input"
 
     def __init__(self, memory: Memory, context: Context, review: str | None = None) -> None:
         super().__init__(memory, context)
         self._review = review
         self._previous: str | None = None
-        self._tier = Tier.SHORT_TERM
-        self._words = ""
-        self._results: Results | None = None
-        self._with_archive = self._has_new_results = False
+        self._tier: Tier | None = None
+        """None until the notes are read, and it is known which tier has any."""
+        self._search = LiveSearch(memory, self._show_results)
+        self._has_new_results = False
         self._wanted: Path | None = None
         self.previews_due = 0
         self._status, self._contexts, self._stopped = StatusBar(memory), ContextList(), WhereYouStopped()
@@ -64,8 +66,9 @@ class MainScreen(MainActions):
 
     def on_mount(self) -> None:
         self.memory.reread.subscribe(self, lambda _: self._show_context(keep_place=True))
-        self.memory.reindexed.subscribe(self, lambda _: self._search(keep_place=True))
-        self.memory.progressed.subscribe(self, lambda _: self._search_again_if_more_is_indexed())
+        indexer, search = self.memory.indexer, self._search
+        indexer.finished.subscribe(self, lambda _: search.run(self.context.name, is_update=True))
+        indexer.progressed.subscribe(self, lambda _: search.run_if_more_is_indexed(self.context.name))
         self._show_context()
         self.call_after_refresh(self.set_timer, _FIRST_FRAME_SECONDS, self.memory.start)
         if self._review is not None:
@@ -78,19 +81,22 @@ class MainScreen(MainActions):
 
     def _show_context(self, *, keep_place: bool = False) -> None:
         vault, shelves = self.memory.vault, self.memory.shelves
-        self.context = vault.named(self.context.name) or vault.contexts[0]
+        contexts = vault.visible_contexts
+        self.context = next((c for c in contexts if c.name == self.context.name), contexts[0])
         self._status.show(self.context.name)
         self._contexts.show_contexts(self.memory, self.context)
         self._stopped.show_context(vault, self.context)
-        if not self._words:
-            shelf = shelves.shelf(self.context.name, self._tier) if shelves else None
-            self.notes.show_shelf(shelf, self._tier, self._wanted, keep_place=keep_place)
+        if shelves and not self._tier:
+            self._tier = shelves.first_filled(self.context.name)
+        if not self._search.words:
+            tier = self._tier or Tier.SHORT_TERM
+            self.notes.show_shelf(shelves, self.context.name, tier, self._wanted, keep_place=keep_place)
             if self.note == self._wanted or not keep_place:
                 self._wanted = None
 
     def reveal(self, path: Path, context: str) -> None:
         """Shows a note in its list, now or as soon as the vault has been read again."""
-        self.line.input.value = self._words = ""
+        self.line.input.value = self._search.words = ""
         self._make_room_for_results(False)
         if context != self.context.name:
             self.action_w(context)
@@ -102,67 +108,54 @@ class MainScreen(MainActions):
         words = event.words if event.words.strip() else ""
         if event.submitted:
             self.notes.rows.focus()
-        if words != self._words:
-            self._words, self._results = words, None
+        if words != self._search.words:
+            self._search.look_for(words, self.context.name)
             self._make_room_for_results(bool(words))
-            self._search() if words else self._show_context()
+            if not words:
+                self._show_context()
 
     def _make_room_for_results(self, is_searching: bool) -> None:
         """Only where room is short: laying the screen out again makes the first key of a search slow."""
-        is_cramped = is_searching and self.has_class("-narrow")
-        self._contexts.display = self._stopped.display = not is_cramped
-        self.notes.set_class(is_cramped, "-results")
+        is_cramped = is_searching and self.size.width < _ROOMY_COLUMNS
+        self._contexts.display = not is_cramped and self.size.width >= _COLUMNS_FOR_CONTEXTS
+        self._stopped.display = not is_cramped
 
-    def _search(self, *, keep_place: bool = False) -> None:
-        words, index, archive, active = self._words, self.memory.index, self._with_archive, self.context.name
-        if index is None:
-            return
+    def on_resize(self) -> None:
+        self._make_room_for_results(bool(self._search.words))
 
-        def search() -> "Results":
-            from memdeck.search.scope import Filters
-            from memdeck.search.search import search
-
-            # With nothing typed, a trial search loads what the first key would have to wait for.
-            text, filters = words or "a", Filters(archive=archive)
-            return search(index, text, filters, limit=_MOST_HITS, active=active, typing=True)
-
-        def show(results: "Results") -> None:
-            if words and words == self._words:
-                is_same_search = keep_place and self._results is not None and self._results.total > 0
-                self._results, self._has_new_results = results, True
-                self.notes.show_results(results, archive=archive, keep_place=is_same_search)
-                self.memory.warn([] if results.unindexed else results.notices)
-
-        self.memory.lane("search").submit(search, show)
-
-    def _search_again_if_more_is_indexed(self) -> None:
-        index, results = self.memory.index, self._results
-        if index and self._words and (results is None or results.unindexed != len(index.snapshot.missing)):
-            self._search(keep_place=True)
+    def _show_results(self, results: "Results", is_update: bool) -> None:
+        self._has_new_results = True
+        archive, key = self._search.with_archive, self.key_of("search-archive")
+        key = key if len(key) > 1 else ""  # in the input line, a letter is only a letter
+        self.notes.show_results(results, archive=archive, archive_key=key, keep_place=is_update)
 
     @on(RowList.Highlighted, "#notes")
     def _highlighted(self) -> None:
         def show() -> None:
             self.previews_due -= 1
-            if not self.previews_due and not (is_typing and words != self._words):
+            if not self.previews_due and not (is_typing and words != self._search.words):
                 self._show_preview()
 
         self.previews_due += 1
-        words, is_typing, self._has_new_results = self._words, self._has_new_results, False
+        words, is_typing, self._has_new_results = self._search.words, self._has_new_results, False
         if is_typing:  # the next key comes before laying out a note
             self.set_timer(_PREVIEW_DELAY_SECONDS, show)
         else:
             show()
 
     def _show_preview(self) -> None:
-        results, value = self._results if self._words else None, self.notes.rows.value
-        if note := self.note:
-            line = next((hit.snippet.line for hit in results.hits if hit.path == value), 0) if results else 0
-            self.preview.show_note(note, results.corrected or results.query if results else "", line)
+        results, value = self._search.results if self._search.words else None, self.notes.rows.value
+        if (note := self.note) and results:
+            match = next((hit.snippet for hit in results.hits if hit.path == value), None)
+            self.preview.show_note(note, results.corrected or results.query, match)
+        elif note:
+            self.preview.show_note(note)
         elif value:
             self._show_topic(value)
-        else:
-            self.preview.show_text("", "")
+        elif results:
+            self.preview.show_text("Ways to search", guides.SEARCHING)
+        elif self.memory.shelves:
+            self.preview.show_text("First steps", guides.first_steps(self.memory.vault))
 
     def _show_topic(self, topic: "Topic") -> None:
         label = self.memory.vault.label
@@ -222,7 +215,7 @@ class MainScreen(MainActions):
             self.memory.complain(error)
             return
         if context != self.context:
-            self._previous, self.context, self._tier = self.context.name, context, Tier.SHORT_TERM
+            self._previous, self.context, self._tier = self.context.name, context, None
         self.line.input.value = ""
         self._show_context()
 
@@ -230,31 +223,31 @@ class MainScreen(MainActions):
         self.line.start("/")
 
     def action_search(self, words: str = "") -> None:
-        self.line.start(words or self._words)
+        self.line.start(words or self._search.words)
 
     def action_search_archive(self) -> None:
-        self._with_archive = not self._with_archive
-        self.notify(f"Searches {'include' if self._with_archive else 'leave out'} the archive.", timeout=2)
-        self._search()
+        archive = self._search.with_archive = not self._search.with_archive
+        self.notify(f"Searches {'include' if archive else 'leave out'} the archive.", timeout=2)
+        self._search.run(self.context.name)
 
     def action_links(self) -> None:
         if self.preview.links.display:
             self.preview.links.focus()
 
     def action_show_tier(self, tier: str) -> None:
-        if not self._words:
+        if not self._search.words:
             self._tier = Tier(tier)
             self._show_context()
 
     def action_next_tier(self, step: int = 1) -> None:
         tiers = list(TABS)
-        self.action_show_tier(tiers[(tiers.index(self._tier) + step) % len(tiers)])
+        self.action_show_tier(tiers[(tiers.index(self._tier or Tier.SHORT_TERM) + step) % len(tiers)])
 
     def action_previous_tier(self) -> None:
         self.action_next_tier(-1)
 
     def action_back(self) -> None:
-        if self.notes.rows.has_focus and self._words:
+        if self.notes.rows.has_focus and self._search.words:
             self.line.input.value = ""
         else:
             self.set_focus(self.notes.rows)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from memdeck.errors import MemdeckError
 from memdeck.vault.context import Context
-from memdeck.wording import printable
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.base import CommandScreen
 
@@ -33,7 +32,7 @@ class MainActions(CommandScreen):
         if note := self.note:
             act(note)
         else:
-            self.notify("No note is under the cursor.", severity="warning")
+            self.notify("No note is under the cursor.", severity="warning", timeout=3)
 
     def _decide(self, start: "Callable[[Deciding], object]") -> None:
         from memdeck_tui.flows.deciding import Deciding
@@ -107,9 +106,7 @@ class MainActions(CommandScreen):
         self._with_note(self.edit)
 
     def action_undo(self) -> None:
-        from memdeck.changes.undo import undo
-
-        self.memory.write(lambda vault: undo(vault, self.memory.caller))
+        self.memory.undo()
 
     def action_sync(self) -> None:
         from memdeck.changes.sync import sync
@@ -117,15 +114,11 @@ class MainActions(CommandScreen):
         def done(report: "SyncReport") -> None:
             self.memory.reload()
             has_conflicts = any(synced.conflicts for synced in report.repositories)
-            message = printable(
-                "\n".join([*report.lines, *report.notices, *report.errors]) or "Nothing to sync."
-            )
+            message = "\n".join([*report.lines, *report.notices, *report.errors]) or "Nothing to sync."
             if report.errors or has_conflicts:
-                self.notify(
-                    message, severity="error" if report.errors else "warning", markup=False, timeout=30
-                )
+                self.notify(message, severity="error" if report.errors else "warning", timeout=30)
             else:
-                self.notify(message, markup=False)
+                self.notify(message)
 
         vault, lane = self.memory.vault, self.memory.lane("sync")
         self.notify("Syncing…", timeout=1.5)

@@ -10,12 +10,10 @@ from textual.message import Message
 from textual.widgets import Input, Static
 
 from memdeck.wording import in_other_layout, printable
-from memdeck_tui.commands import MAIN, Command, commands_of
+from memdeck_tui.choices import Choice, as_items, context_choices, narrowed
+from memdeck_tui.commands import TYPED, Command
 from memdeck_tui.memory import Memory
-from memdeck_tui.widgets.filter_list import Choice, as_items, narrowed
-from memdeck_tui.widgets.row_list import RowList
-
-_TYPED = [command for command in commands_of(MAIN) if command.name not in ("command", "back")]
+from memdeck_tui.widgets.row_list import STEPPING, RowList
 
 
 class _Line(Input):
@@ -26,11 +24,7 @@ class _Line(Input):
 
 
 class CommandLine(VerticalGroup):
-    BINDINGS = [
-        Binding("up", "step(-1)", show=False),
-        Binding("down", "step(1)", show=False),
-        Binding("tab", "complete", "Complete"),
-    ]
+    BINDINGS = [*STEPPING, Binding("tab", "complete", "Complete")]
 
     @dataclass
     class Searched(Message):
@@ -83,7 +77,7 @@ class CommandLine(VerticalGroup):
             self._completions.display = self.is_command
             self.refresh_bindings()
         if self.is_command:
-            self._completions.show(as_items(self._choices()), "No match.")
+            self._completions.show(as_items(self._choices()), "No match. Backspace widens the choice.")
         self.post_message(self.Searched("" if self.is_command else event.value))
 
     def on_descendant_blur(self, _: events.DescendantBlur) -> None:
@@ -93,24 +87,19 @@ class CommandLine(VerticalGroup):
     def _parts(self) -> tuple[Command | None, str, str]:
         name, space, argument = self.input.value[1:].partition(" ")
         names = (name.lower(), in_other_layout(name).lower())
-        return next((command for command in _TYPED if command.name in names), None), space, argument
+        return next((command for command in TYPED if command.name in names), None), space, argument
 
     def _choices(self) -> list[Choice]:
         command, space, argument = self._parts()
         if not space:
-            named = [Choice(f"/{c.name} ", f"{c.name} {c.argument}".strip(), c.help, c.name) for c in _TYPED]
-            return [
-                choice._replace(label=f"/{choice.label}") for choice in narrowed(named, self.input.value[1:])
-            ]
+            named = [Choice(f"/{c.name} ", f"{c.name} {c.argument}".strip(), c.help, c.name) for c in TYPED]
+            return [c._replace(label=f"/{c.label}") for c in narrowed(named, self.input.value[1:])]
         if command is None:
             return []
         itself = Choice(self.input.value, f"/{command.name} {command.argument}", command.help)
         if "CONTEXT" not in command.argument or argument.strip() == "-":
             return [itself]
-        contexts = self._memory.vault.contexts
-        names = [
-            Choice(f"/{command.name} {c.name}", c.name, c.description, " ".join(c.aliases)) for c in contexts
-        ]
+        names = [c._replace(value=f"/{command.name} {c.value}") for c in context_choices(self._memory.vault)]
         is_optional = command.argument.startswith("[") and not argument.strip()
         return [itself, *names] if is_optional else narrowed(names, argument)
 
@@ -142,11 +131,7 @@ class CommandLine(VerticalGroup):
         self.start(line)
         command, _, argument = self._parts()
         if command is None:
-            self.notify(
-                printable(f"There is no command {line.split()[0]}. / lists them."),
-                severity="error",
-                markup=False,
-            )
+            self.notify(f"There is no command {line.split()[0]}. / lists them.", severity="error")
         elif argument.strip() or not command.argument[:1].isalpha():
             self.input.value = ""
             self.post_message(self.Commanded(command, argument.strip()))

@@ -1,72 +1,107 @@
 """The list of contexts, and where work in the active one stopped."""
 
-from textual.content import Content
-from textual.widgets import Static
+from functools import partial
 
-from memdeck.projects.state import read_state, state_path
+from textual.content import Content
+from textual.geometry import Size
+
+from memdeck.projects.state import State, read_state, state_path
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 from memdeck.wording import with_tilde
 from memdeck_tui.memory import Memory
-from memdeck_tui.text import MUTED, lines, plain
-from memdeck_tui.widgets.row_list import RowList, fixed
+from memdeck_tui.text import MUTED, elided, plain
+from memdeck_tui.widgets.fitted import Fitted
+from memdeck_tui.widgets.row_list import Item, Row, RowList, fixed
 
 _MOST_STEPS = 3
+_LABEL_CELLS = 10
+_CELLS_AROUND_NAME = 8
 
 
 class ContextList(RowList):
     def __init__(self) -> None:
         super().__init__("contexts", "panel -quiet", click_chooses=True)
         self.border_title = "Contexts"
+        self._longest_name = 0
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self._longest_name + _CELLS_AROUND_NAME
 
     def show_contexts(self, memory: Memory, active: Context) -> None:
-        items, group = [], ""
-        groups = list(dict.fromkeys(context.group for context in memory.vault.contexts if context.group))
-        for context in sorted(memory.vault.contexts, key=lambda c: groups.index(c.group) if c.group else -1):
+        items, group, contexts = [], "", memory.vault.visible_contexts
+        groups = list(dict.fromkeys(context.group for context in contexts if context.group))
+        for context in sorted(contexts, key=lambda c: groups.index(c.group) if c.group else -1):
             if context.group != group:
                 items.append(fixed(None, plain(group := context.group, "italic $secondary")))
-            notes = len(memory.shelves.shelf(context.name, Tier.SHORT_TERM)) if memory.shelves else None
-            name = (
-                plain(f"● {context.name}", "bold $primary")
-                if context == active
-                else plain(f"  {context.name}")
-            )
-            items.append(fixed(context.name, name, plain("" if notes is None else notes or "–", MUTED)))
+            notes = len(memory.shelves.shelf(context.name, Tier.SHORT_TERM)) if memory.shelves else 0
+            items.append(Item(context.name, partial(_context_row, context.name, context == active, notes)))
+        self._longest_name = max(len(context.name) for context in contexts)
         self.show(items, at=None if self.has_focus else active.name, keep_place=True)
+        self.clear_cached_dimensions()
 
 
-class WhereYouStopped(Static):
+def _context_row(name: str, is_active: bool, notes: int, width: int) -> Row:
+    number = str(notes or "")
+    name = elided(name, width - 2 - (len(number) + 1 if number else 0))
+    return Row(plain(f"● {name}", "bold $primary") if is_active else plain(f"  {name}"), plain(number, MUTED))
+
+
+class WhereYouStopped(Fitted):
     def __init__(self) -> None:
         super().__init__(id="stopped", classes="panel")
         self.border_title = "Where you stopped"
+        self._state: State | None = None
+        self._remarks: list[Content] = []
 
     def show_context(self, vault: Vault, context: Context) -> None:
         self.border_subtitle = plain(context.description)
-        shown = self._state_lines(vault, context)
-        if context.directory and not context.directory.is_dir():
-            shown.append(plain(f"Its directory, {with_tilde(context.directory)}, is missing.", "$warning"))
-        self.update(lines(*shown))
-
-    def _state_lines(self, vault: Vault, context: Context) -> list[Content]:
-        state, path = read_state(vault, context), state_path(vault, context)
+        state = read_state(vault, context)
+        self._state, self._remarks = None if state and state.problem else state, []
         if state is None:
-            hint = (
-                f"No next step yet. It is read from {vault.label(path)}"
-                if path
-                else "/w switches to a context."
-            )
-            return [
-                plain(hint if vault.configured else "No contexts yet: /add-context makes the first.", MUTED)
-            ]
-        if state.problem:
-            return [plain(state.problem, "$warning")]
+            self._remarks.append(plain(_how_to_start(vault, context), MUTED))
+        elif state.problem:
+            self._remarks.append(plain(state.problem, "$warning"))
+        if context.directory and not context.directory.is_dir():
+            missing = f"Its directory, {with_tilde(context.directory)}, is missing."
+            self._remarks.append(plain(missing, "$warning"))
+        self.refresh(layout=True)
 
-        def labelled(label: str, style: str, items: list[str], most: int) -> list[Content]:
-            texts = [plain(item) for item in items[:most]] or [plain("none", MUTED)]
-            if len(items) > most:
-                texts[-1] = plain(f"(+{len(items) - most}) ", MUTED) + texts[-1]
-            return [plain(f"{'' if at else label:9}", style) + text for at, text in enumerate(texts)]
+    def lines_for(self, width: int) -> list[Content]:
+        shown = []
+        if state := self._state:
+            room = max(width - _LABEL_CELLS, 1)
+            shown += _labelled("Next", "bold $success", _fitted(state.next_steps, _MOST_STEPS, room))
+            style = "bold $error" if state.blockers else MUTED
+            shown += _labelled("Blockers", style, _fitted(state.blockers, 1, room))
+        return [*shown, *(line for remark in self._remarks for line in remark.wrap(max(width, 1)))]
 
-        blockers = labelled("Blockers", "bold $error" if state.blockers else MUTED, state.blockers, 1)
-        return [*labelled("Next", "bold $success", state.next_steps, _MOST_STEPS), *blockers]
+
+def _how_to_start(vault: Vault, context: Context) -> str:
+    if not vault.configured:
+        return "No contexts yet: /add-context makes the first."
+    return (
+        "No next step yet: /save writes it down."
+        if state_path(vault, context)
+        else "/w switches to a context."
+    )
+
+
+def _labelled(label: str, style: str, texts: list[Content]) -> list[Content]:
+    return [plain(f"{'' if at else label:{_LABEL_CELLS}}", style) + text for at, text in enumerate(texts)]
+
+
+def _fitted(items: list[str], most_lines: int, room: int) -> list[Content]:
+    """The first item may take two lines, as it is what to do now. Those left out are counted."""
+    if not items:
+        return [plain("none", MUTED)]
+    shown = [plain(item[: room * 3]) for item in items[:most_lines]]
+    if most_lines > 1 and len(parts := shown[0].wrap(room)) > 1:
+        shown[0:1] = [parts[0], plain(" ").join(part.rstrip() for part in parts[1:])]
+        items = [items[0], *items]
+    shown = shown[:most_lines]
+    if left_out := len(items) - len(shown):
+        more = plain(f"  +{left_out} more", MUTED)
+        shown[-1] = shown[-1].truncate(max(room - more.cell_length, 1), ellipsis=True) + more
+    return shown

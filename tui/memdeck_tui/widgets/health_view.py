@@ -59,5 +59,6 @@ class HealthView(Vertical):
             panel.query_one(Static).update(lines(verdict, plain(f"target: {figure.target}", MUTED)))
         for chart, (label, values) in zip(self.query(Chart), health.series.items(), strict=True):
             chart.border_title, chart.values = f"{label} · {sum(values):,}", values
+            chart.border_subtitle = f"peak {max(values):,} a week" if any(values) else ""
             chart.highest = max(*values, _LEAST_SCALE)
             chart.refresh()

@@ -14,8 +14,9 @@ from textual.strip import Strip
 
 from memdeck.wording import printable
 
-MOST_CHARACTERS = 24_000
-MOST_LINES = 500
+_MOST_CHARACTERS = 24_000
+_MOST_LINES = 500
+_LEAD_CHARACTERS = 200
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]+)\]\]")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 Spans = Callable[[str], list[tuple[int, int]]]
@@ -53,14 +54,18 @@ def _inline(token: Token) -> Iterator[Token]:
         yield from (Token("link_open", "a", 1), text, Token("link_close", "a", -1)) if number % 2 else (text,)
 
 
-def excerpt(text: str, line: int) -> str:
+def excerpt(text: str, line: int, word: str = "") -> str:
     """Of a long note, only the part around a line: no size of note may stall the screen."""
     all_lines = text.split("\n")
-    if len(all_lines) <= MOST_LINES and len(text) <= MOST_CHARACTERS:
+    if len(all_lines) <= _MOST_LINES and len(text) <= _MOST_CHARACTERS:
         return text
-    is_early = line < MOST_LINES // 2 and sum(map(len, all_lines[:line])) < MOST_CHARACTERS // 2
+    is_early = line < _MOST_LINES // 2 and sum(map(len, all_lines[:line])) < _MOST_CHARACTERS // 2
     first = 0 if is_early else max(line - 4, 0)
-    part = "\n".join(all_lines[first : first + MOST_LINES])[:MOST_CHARACTERS]
+    shown = all_lines[first : first + _MOST_LINES]
+    if word and line < len(all_lines) and len(all_lines[line]) > _MOST_CHARACTERS // 2:
+        column = max(all_lines[line].find(word) - _LEAD_CHARACTERS, 0)
+        first, shown = line + column, [all_lines[line][column:]]
+    part = "\n".join(shown)[:_MOST_CHARACTERS]
     return ("…\n\n" if first else "") + part + "\n\n… This note is long; the editor shows all of it."
 
 

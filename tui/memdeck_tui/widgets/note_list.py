@@ -1,5 +1,6 @@
 """The middle of the main screen: a context's notes by tier, or what a search found."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,33 +12,36 @@ from textual.content import Content
 from memdeck.vault.layout import Tier
 from memdeck.wording import count
 from memdeck_tui.text import MUTED, age, lit, plain
-from memdeck_tui.tiers import TABS, TIER_STYLES
+from memdeck_tui.tiers import TABS, TIER_STYLES, tab_of
 from memdeck_tui.widgets.clickable import Clickable
 from memdeck_tui.widgets.row_list import Item, Row, RowList, fixed
 
 if TYPE_CHECKING:
     from memdeck.search.results import Hit, Results
-    from memdeck_tui.shelves import Listed
+    from memdeck_tui.shelves import Listed, Shelves
 
 _EMPTY = {
     Tier.SHORT_TERM: "No short-term notes.\n\n/new adds one.",
     Tier.LONG_TERM: "Nothing long-term yet.\n\n/review promotes what is worth keeping.",
     Tier.ARCHIVE: "Nothing is archived.\n\n/review puts away what is done with.",
-    Tier.OTHER: "No project files, such as a state.md.",
+    Tier.OTHER: "No project files yet.\n\n/save, /backlog and /decide write them.",
 }
 
 
 class _Tabs(Clickable):
     tier = Tier.SHORT_TERM
+    counts: Mapping[Tier, int] = {}
 
     def render(self) -> Content:
-        is_roomy = self.size.width >= len("  ".join(TABS.values()))
-        return Content("  " if is_roomy else " ").join(
-            plain(
-                name if is_roomy else name.removesuffix("-term"),
-                "bold underline $primary" if tier is self.tier else MUTED,
-            ).stylize(f"@click=screen.show_tier('{tier.value}')")
-            for tier, name in TABS.items()
+        counted = [f"{name} {self.counts.get(tier, 0):,}".removesuffix(" 0") for tier, name in TABS.items()]
+        short = [name.removesuffix("-term") for name in TABS.values()]
+        forms = ((counted, "   "), (list(TABS.values()), "  "))
+        names, gap = next(((n, gap) for n, gap in forms if len(gap.join(n)) <= self.size.width), (short, " "))
+        return Content(gap).join(
+            plain(name, "bold underline $primary" if tier is self.tier else MUTED).stylize(
+                f"@click=screen.show_tier('{tier.value}')"
+            )
+            for tier, name in zip(TABS, names, strict=True)
         )
 
 
@@ -51,9 +55,11 @@ class NoteList(Vertical):
         yield from (self._tabs, self.rows)
 
     def show_shelf(
-        self, notes: "list[Listed] | None", tier: Tier, at: Path | None, *, keep_place: bool
+        self, shelves: "Shelves | None", context: str, tier: Tier, at: Path | None, *, keep_place: bool
     ) -> None:
+        notes = shelves.shelf(context, tier) if shelves else None
         self._tabs.tier, self._tabs.display = tier, True
+        self._tabs.counts = {each: len(shelves.shelf(context, each)) for each in TABS} if shelves else {}
         self._tabs.refresh()
         self.border_title = "Notes"
         waiting = sum(listed.waiting for listed in notes or ())
@@ -62,7 +68,7 @@ class NoteList(Vertical):
         empty = "Reading the notes…" if notes is None else _EMPTY[tier]
         self.rows.show(items, empty, at=at and str(at), keep_place=keep_place)
 
-    def show_results(self, results: "Results", *, archive: bool, keep_place: bool) -> None:
+    def show_results(self, results: "Results", *, archive: bool, archive_key: str, keep_place: bool) -> None:
         from memdeck.search.report import advice
 
         self._tabs.display = False
@@ -83,23 +89,23 @@ class NoteList(Vertical):
         for context, hits in results.by_context().items():
             items.append(fixed(None, plain(context, "bold $primary")))
             items += [Item(hit.path, partial(_hit_row, hit), 2) for hit in hits]
-        tips = advice(results, "Ctrl+T includes it")
+        tips = advice(results, f"{archive_key or '/search-archive'} includes it")
+        verdict = f"No note has “{results.query.strip()}”."
+        if results.unindexed:
+            verdict = "Nothing so far. Notes are still being indexed, and show here as they are found."
         if items and not results.total:
             items += [fixed(None, plain(tip, MUTED)) for tip in tips]
         best = results.hits[0].path if results.hits and not keep_place else None
-        self.rows.show(
-            items,
-            "\n\n".join([f"No note has “{results.query.strip()}”.", *tips]),
-            at=best,
-            keep_place=keep_place,
-        )
+        self.rows.show(items, "\n\n".join([verdict, *tips]), at=best, keep_place=keep_place)
 
 
 def _note_row(listed: "Listed", _width: int) -> Row:
     mark = (
         plain("! ", "$error") if listed.entry.problem else plain("• " if listed.waiting else "  ", "$accent")
     )
-    return Row(mark + plain(listed.entry.title), plain(age(listed.day), MUTED))
+    # Templates, logs and decisions share the last tab, and often a title.
+    folder = f"  {Path(listed.entry.path).parent.name}/" if tab_of(listed.entry.tier) is Tier.OTHER else ""
+    return Row(mark + plain(listed.entry.title) + plain(folder, MUTED), plain(age(listed.day), MUTED))
 
 
 def _hit_row(hit: "Hit", width: int) -> Row:

@@ -10,6 +10,8 @@ from textual.strip import Strip
 
 from memdeck_tui.memory import Memory
 
+_LONGEST_LINE = 100
+
 
 class PageText(NamedTuple):
     key: str = ""
@@ -17,6 +19,8 @@ class PageText(NamedTuple):
     text: str = ""
     markdown: bool = True
     line: int = 0
+    word: str = ""
+    """On that line, for when the line itself is too long to show."""
     find: Callable[[str], list[tuple[int, int]]] | None = None
 
 
@@ -61,8 +65,10 @@ class Page(ScrollView, can_focus=True):
         def lay_out() -> tuple[list[Strip], int]:
             from memdeck_tui.widgets.markdown_lines import excerpt, note_lines
 
-            part = excerpt(page.text, page.line)
-            return note_lines(part, width, colours, markdown=page.markdown, dark=dark, find=page.find)
+            part = excerpt(page.text, page.line, page.word)
+            return note_lines(
+                part, min(width, _LONGEST_LINE), colours, markdown=page.markdown, dark=dark, find=page.find
+            )
 
         self._memory.lane(f"page-{id(self)}").submit(lay_out, lambda result: self._take(page.key, *result))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -11,13 +11,21 @@ from textual.message import Message
 from textual.widgets import Static
 
 from memdeck.vault.paths import is_org
+from memdeck.wording import shorten
 from memdeck_tui.memory import Memory
-from memdeck_tui.text import MUTED, dotted, lines, plain
+from memdeck_tui.text import MUTED, dotted, elided, lines, plain
 from memdeck_tui.tiers import TIER_STYLES
 from memdeck_tui.widgets.page import Page, PageText
 from memdeck_tui.widgets.row_list import Item, RowList, fixed
 
+if TYPE_CHECKING:
+    from memdeck.notes.note import Note
+    from memdeck.search.snippets import Snippet
+
 _MOST_LINKS = 200
+_BORDER_TITLE_MARGIN = 2
+_LONGEST_TITLE = 160
+_LONGEST_CONTEXT = 16
 _SHOWN_ABOVE = {"title", "date", "tags", "context"}
 
 
@@ -43,7 +51,7 @@ class Preview(Vertical):
         self.links = RowList("links", "-quiet", click_chooses=True)
         self.links.display = False
         self.path: Path | None = None
-        self._showing = ("", 0)
+        self._showing: tuple[str, Snippet | None] = ("", None)
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self.page, self.links)
@@ -52,11 +60,11 @@ class Preview(Vertical):
         if self.path:
             self.show_note(self.path, *self._showing)
 
-    def show_note(self, path: Path, query: str = "", line: int = 0) -> None:
-        self.path, self._showing = path, (query, line)
+    def show_note(self, path: Path, query: str = "", match: "Snippet | None" = None) -> None:
+        self.path, self._showing = path, (query, match)
         width = self.size.width - 2
         self._memory.lane(f"preview-{id(self)}").submit(
-            lambda: self._read(path, query, line, width), self._take
+            lambda: self._read(path, query, match, width), self._take
         )
 
     def show_text(self, title: str, markdown: str, links: list[Item] | None = None) -> None:
@@ -74,14 +82,22 @@ class Preview(Vertical):
         self.links.display = bool(reading.links)
         self.links.show(reading.links, keep_place=self.links.has_focus)
 
-    def _read(self, path: Path, query: str, line: int, width: int) -> _Reading:
-        from memdeck.notes.note import read_note
-        from memdeck.search.analyzer import composed
-        from memdeck.search.passages import Finder
-        from memdeck.search.query import parse_query
+    def _read(self, path: Path, query: str, match: "Snippet | None", width: int) -> _Reading:
+        from memdeck.notes.note import parse_note, read_note
+        from memdeck.review.visible_text import visible_text
 
-        note, shelves = read_note(path), self._memory.shelves
-        place = self._memory.vault.place(path, note.claimed_by)
+        note = read_note(path)
+        if (visible := visible_text(self._memory.vault, path, note.text)) != note.text:
+            note = parse_note(path, visible)
+        return _Reading(
+            note.title,
+            self._about_note(path, note, width),
+            _page(path, note, query, match),
+            self._links(path),
+        )
+
+    def _about_note(self, path: Path, note: "Note", width: int) -> Content:
+        shelves, place = self._memory.shelves, self._memory.vault.place(path, note.claimed_by)
         entry = shelves.overview.catalog.entry(path) if shelves else None
         day = shelves.overview.ages.of(entry) if shelves and entry else note.written
         facts = [plain(day or "", MUTED), plain(place.tier.label, TIER_STYLES.get(place.tier, MUTED))]
@@ -92,30 +108,28 @@ class Preview(Vertical):
             if longer.cell_length > width:
                 break
             about = longer
+        if plain(note.title).cell_length > width - _BORDER_TITLE_MARGIN:
+            about = lines(plain(shorten(note.title, _LONGEST_TITLE), "bold"), about)
         if note.problem:
-            about = lines(about, plain(f"This note {note.problem}.", "$warning"))
-        finder = Finder(parse_query(query, typing=True).terms)
-        has_only_properties = not note.body.strip() and note.header.values.keys() - _SHOWN_ABOVE
-        body = composed(f"```\n{note.text}\n```" if has_only_properties else note.body)
-        body_line = line - note.text.count("\n", 0, note.header.body_start)
-        page = PageText(
-            f"{path}\n{query}",
-            body.lstrip("\n").removeprefix(f"# {note.title}\n"),
-            not is_org(path),
-            max(body_line, 0),
-            (lambda text: [(match.start, match.end) for match in finder.find(text)]) if query else None,
-        )
-        return _Reading(note.title, about, page, self._links(path))
+            return lines(about, plain(f"This note {note.problem}.", "$warning"))
+        return about if note.text.strip() else lines(about, plain("This note is empty.", MUTED))
 
     def _links(self, path: Path) -> list[Item]:
         shelves = self._memory.shelves
         if shelves is None:
             return []
         catalog, items = shelves.overview.catalog, []
+        own = itself.context if (itself := catalog.entry(path)) else None
         for arrow, others in (("→", list(catalog.links(str(path)))), ("←", catalog.backlinks(str(path)))):
             for entry in filter(None, map(catalog.entry, others[:_MOST_LINKS])):
                 title = plain(f"{arrow} ", "$primary") + plain(entry.title)
-                items.append(fixed(Path(entry.path), title, plain(entry.context, MUTED)))
+                items.append(
+                    fixed(
+                        Path(entry.path),
+                        title,
+                        plain(elided(entry.context, _LONGEST_CONTEXT) if entry.context != own else "", MUTED),
+                    )
+                )
         names = (
             name for listed in (path, *path.parents) for name in shelves.activities_of.get(str(listed), ())
         )
@@ -126,3 +140,25 @@ class Preview(Vertical):
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
         self.post_message(self.Followed(event.value))
+
+
+def _page(path: Path, note: "Note", query: str, match: "Snippet | None") -> PageText:
+    from memdeck.search.analyzer import composed
+    from memdeck.search.passages import Finder
+    from memdeck.search.query import parse_query
+
+    finder = Finder(parse_query(query, typing=True).terms)
+    has_only_properties = not note.body.strip() and note.header.values.keys() - _SHOWN_ABOVE
+    body = composed(f"```\n{note.text}\n```" if has_only_properties else note.body)
+    shown = body.lstrip("\n").removeprefix(f"# {note.title}\n")
+    lines_above = note.text.count("\n", 0, note.header.body_start) + body.count(
+        "\n", 0, len(body) - len(shown)
+    )
+    return PageText(
+        f"{path}\n{query}",
+        shown,
+        not is_org(path),
+        max(match.line - 1 - lines_above, 0) if match else 0,
+        match.text[slice(*match.highlights[0])] if match and match.highlights else "",
+        (lambda text: [(found.start, found.end) for found in finder.find(text)]) if query else None,
+    )

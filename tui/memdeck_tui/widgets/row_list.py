@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rich.segment import Segment
 from textual import events
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
@@ -17,6 +17,13 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from memdeck_tui.text import MUTED, plain
+
+STEPPING: list[BindingType] = [
+    Binding("up", "step(-1)", show=False),
+    Binding("down", "step(1)", show=False),
+    Binding("pageup", "step(-10)", show=False),
+    Binding("pagedown", "step(10)", show=False),
+]
 
 
 class Row(NamedTuple):
@@ -48,10 +55,7 @@ class RowList(ScrollView, can_focus=True):
     }
     """
     BINDINGS = [
-        Binding("up", "step(-1)", show=False),
-        Binding("down", "step(1)", show=False),
-        Binding("pageup", "step(-10)", show=False),
-        Binding("pagedown", "step(10)", show=False),
+        *STEPPING,
         Binding("home", "step(-1000000)", show=False),
         Binding("end", "step(1000000)", show=False),
         Binding("enter", "choose", show=False),

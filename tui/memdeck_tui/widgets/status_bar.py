@@ -4,7 +4,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memdeck_tui.memory import Memory
-from memdeck_tui.text import MUTED, dotted, plain
+from memdeck_tui.text import MUTED, bar, dotted, plain
 
 _BAR_CELLS = 10
 
@@ -15,7 +15,7 @@ class StatusBar(Widget):
         self._memory, self._place = memory, place
 
     def on_mount(self) -> None:
-        for signal in (self._memory.reread, self._memory.progressed):
+        for signal in (self._memory.reread, self._memory.indexer.progressed):
             signal.subscribe(self, lambda _: self.refresh())
 
     def show(self, place: str) -> None:
@@ -52,10 +52,11 @@ class StatusBar(Widget):
             figures += [
                 plain(f"{n:,} {what}", "$secondary") for what, n in shelves.unsynced._asdict().items() if n
             ]
-        if progress := self._memory.progress:
-            filled = _BAR_CELLS * progress.done // max(progress.total, 1)
-            bar = plain("━" * filled, "$primary") + plain("━" * (_BAR_CELLS - filled), "$border-blurred")
-            figures.append(
-                plain("indexing ", MUTED) + bar + plain(f" {progress.done / max(progress.total, 1):.0%}")
-            )
+        if progress := self._memory.indexer.progress:
+            share = plain(f" {progress.done / max(progress.total, 1):.0%}")
+            figures.append(plain("indexing ", MUTED) + bar(*progress, _BAR_CELLS, "$primary") + share)
+        if self._memory.caller.is_agent:
+            figures.append(plain("agent's view", "$accent"))
+        if self._memory.read_failure:
+            figures.append(plain("out of date: see memdeck doctor", "bold $error"))
         return figures

@@ -1,0 +1,122 @@
+"""Which keys run which command: the table's, but for those that the settings give."""
+
+import re
+from collections.abc import Iterator
+
+from textual.binding import Binding
+from textual.keys import Keys, format_key
+
+from memdeck.errors import MemdeckError
+from memdeck.wording import in_other_layout
+from memdeck_tui.commands import COMMANDS, EVERYWHERE, REVIEW, Command, commands_of
+
+# With the keyboard in Russian, the slash key types a full stop, and Shift with it a comma.
+_RUSSIAN_PUNCTUATION = {"slash": "full_stop", "question_mark": "comma"}
+_KEY = re.compile(r"((?:(?:alt|ctrl|hyper|meta|shift|super)\+)*)(.+)", re.I)
+_SPELLINGS = {"esc": "escape", "return": "enter"}
+_NAVIGATION = {"tab", "shift+tab", "up", "down", "pageup", "pagedown", "home", "end"}
+_ALWAYS = {"back": "escape", "quit": "ctrl+q"}
+"""No remapping may leave a person without a way out."""
+
+
+class Keymap:
+    def __init__(self, setting: object) -> None:
+        self.problems: list[str] = []
+        chosen = dict(self._usable(setting))
+        self._keys = {screen: self._share_out(screen, chosen) for screen in EVERYWHERE}
+        self.problems = list(dict.fromkeys(self.problems))
+
+    def keys(self, screen: str, name: str) -> list[str]:
+        return self._keys[screen][name]
+
+    def bindings(self, screen: str) -> list[Binding]:
+        taken = {key for keys in self._keys[screen].values() for key in keys}
+        return [
+            Binding(key, command.action, command.title, screen in command.in_footer, tooltip=command.help)
+            for command in commands_of(screen)
+            for keys in [self.keys(screen, command.name)]
+            for key in (*keys, *(twin for twin in map(_russian_twin, keys) if twin not in taken))
+        ]
+
+    def _usable(self, setting: object) -> Iterator[tuple[str, list[str]]]:
+        if not isinstance(setting, dict):
+            self.problems.append('"keys" must be an object, such as {"review": "R,f5"}.')
+            return
+        for name, given in setting.items():
+            try:
+                yield name, _keys_given(_command_named(name), given)
+            except MemdeckError as error:
+                self.problems.append(error.message)
+
+    def _share_out(self, screen: str, chosen: dict[str, list[str]]) -> dict[str, list[str]]:
+        """A chosen key wins over a usual one, and the first choice over a later."""
+        usual = {c.name: c.keys.split(",") if c.keys else [] for c in commands_of(screen)}
+        owners: dict[str, str] = {}
+        for name in dict.fromkeys([*filter(usual.__contains__, chosen), *usual]):
+            for key in chosen.get(name, usual[name]):
+                if (owner := owners.setdefault(key, name)) != name:
+                    self.problems.append(
+                        f'{key} now runs "{owner}", not "{name}"; set other keys for "{name}".'
+                    )
+        return {name: [key for key, owner in owners.items() if owner == name] for name in usual}
+
+
+def with_russian_twins(keys: str) -> str:
+    """The same physical keys, as they arrive under a Russian layout."""
+    listed = keys.split(",")
+    return ",".join(dict.fromkeys([*listed, *map(_russian_twin, listed)]))
+
+
+def _russian_twin(key: str) -> str:
+    modifiers, plus, last = key.rpartition("+")
+    is_letter = len(last) == 1 and last.isalpha()
+    return (
+        modifiers
+        + plus
+        + (_name_of(in_other_layout(last)) if is_letter else _RUSSIAN_PUNCTUATION.get(last, last))
+    )
+
+
+def _name_of(character: str) -> str:
+    return "comma" if character == "," else next(iter(Binding.make_bindings([(character, "")]))).key
+
+
+def _command_named(name: str) -> Command:
+    commands = {command.name: command for command in COMMANDS}
+    if name in commands:
+        return commands[name]
+
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), commands, 1)
+    raise MemdeckError(f'"{name}" is no command' + (f'; did you mean "{nearest[0]}"?' if nearest else "."))
+
+
+def _keys_given(command: Command, given: object) -> list[str]:
+    if not isinstance(given, str):
+        raise MemdeckError(f'"{command.name}" needs its keys as one text, such as "z" or "z,ctrl+g".')
+    keys = [_spelled(command, key.strip()) for key in given.split(",") if key.strip()]
+    if given.strip() == ",":
+        keys = ["comma"]
+    reserved = _NAVIGATION | {key for name, key in _ALWAYS.items() if name != command.name}
+    reserved |= set() if command.screens == (REVIEW,) else {"enter"}  # elsewhere a list has the focus
+    for key in keys:
+        if key in reserved:
+            raise MemdeckError(f'"{command.name}" cannot have {key}, which is needed for getting around.')
+    return [*keys, *([_ALWAYS[command.name]] if command.name in _ALWAYS else [])]
+
+
+def _spelled(command: Command, key: str) -> str:
+    """As Textual names it."""
+    match = _KEY.fullmatch(key)
+    modifiers, last = (sorted(match[1].lower().split("+")[:-1]), match[2]) if match else ([], key)
+    if len(last) == 1:
+        if modifiers == ["shift"] and last.isalpha():
+            return last.upper()
+        return "+".join([*modifiers, _name_of(last.lower() if modifiers else last)])
+    last = _SPELLINGS.get(last.lower(), last.lower())
+    shown = format_key(last)
+    is_punctuation = len(shown) == 1 and shown.isascii()
+    if is_punctuation or (last.isalnum() and last in {named.value for named in Keys}):
+        return "+".join([*modifiers, last])
+    raise MemdeckError(f'"{command.name}" cannot have "{key}", which is no key; z, Z, ctrl+g and f5 are.')
