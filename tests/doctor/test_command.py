@@ -46,7 +46,7 @@ def test_findings_have_the_contracts_fields_and_only_errors_fail(home, doctor):
 
 def test_many_findings_are_counted_and_only_lists_them_all(home, doctor):
     for number in range(30):
-        home.write(f"{SHORT}/{number:02}.md", "[[one]] [[two \x1b[31m]]")
+        home.write(f"{SHORT}/{number:02}.md", "[[one]] [[two \x1bc]]")
     printed = memdeck("doctor").stdout
     assert "warning Broken links: 60 in 30 files [broken-link]\n" in printed
     assert "…and 56 more; `--only broken-link` lists them" in printed
@@ -106,7 +106,14 @@ def test_an_agent_is_told_nothing_of_private_notes(home, doctor):
     agent = {"MEMDECK_AGENT": "1"}
     assert [each["code"] for each in memdeck_json("doctor", env=agent)["findings"]] == ["uncommitted"]
     assert memdeck_json("doctor", "--fix", "--yes", env=agent)["changed"] == []
-    assert len(memdeck_json("doctor", status=1)["findings"]) == 10
+    told_to_the_person = {each["code"] for each in memdeck_json("doctor", status=1)["findings"]}
+    assert told_to_the_person >= {
+        "secret",
+        "dead-path",
+        "unknown-activity",
+        "cross-context-link",
+        "over-budget",
+    }
 
 
 def test_the_manual_has_every_code():

@@ -145,8 +145,8 @@ def test_any_index_lists_a_note_by_link_by_path_or_by_its_folder(home, doctor):
 
 
 def test_a_note_whose_line_is_being_mended_is_not_listed_twice(home, doctor):
-    plan = home.write(f"{LONG}/Plan.md", PLAN)
-    home.write(f"{LONG}/INDEX.md", "- [[Plan]] — spring\n")
+    plan = home.write(f"{LONG}/План.md", PLAN)
+    home.write(f"{LONG}/INDEX.md", "- [[План]] — spring\n")
     home.commit()
     plan.rename(plan.with_name("Spring.md"))
     doctor.fix()

@@ -28,6 +28,7 @@ _COMMON = """
 """
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 _SAME_SUBJECT = 0.6
+LEAST_OVERLAP_TO_DISAGREE = _SAME_SUBJECT / 2
 _MOST_REMEMBERED = 50_000
 
 
@@ -76,5 +77,5 @@ def disagree(one: str, other: str) -> bool:
     if all(forbidding) and not all(map(str.isdigit, differing)):
         return False  # two different prohibitions can both be kept
     if any(forbidding) and len(ours & theirs) > 1 and (ours <= theirs or theirs <= ours):
-        return overlap(one, other) >= _SAME_SUBJECT / 2
+        return overlap(one, other) >= LEAST_OVERLAP_TO_DISAGREE
     return overlap(one, other) >= _SAME_SUBJECT

@@ -1,7 +1,6 @@
 """The cards that a vault holds, and which of them a candidate repeats or collides with."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -129,32 +128,16 @@ class Library:
 
     def rival_of(self, candidate: Candidate) -> Card | None:
         """The open card with the same key, else the nearest that speaks of the same subject otherwise."""
-        rivals = [card for card in self._open(candidate, candidate.context) if _collide(card, candidate)]
+        rivals = [card for card in self._open(candidate, candidate.context) if collide(card, candidate)]
         nearest = max(rivals, key=lambda card: overlap(card.text, candidate.text), default=None)
         return self.holding_key(candidate.key) or nearest
-
-    def collisions(self) -> Iterator[tuple[Card, Card]]:
-        """Pairs of open cards, the older first, of which the later would have been held back."""
-        earlier: set[Path] = set()
-        holders: dict[str, Card] = {}
-        for card in sorted(self.cards.values(), key=lambda card: (card.since, card.path)):
-            if card.closed:
-                continue
-            said = Candidate(card.title, card.text, card.type, context=card.context, key=card.key)
-            others = (other for other in self._open(said, card.context) if other.path in earlier)
-            rivals = (o for o in others if gist(o.text) != gist(card.text) and _collide(o, said))
-            if rival := holders.get(card.key.casefold()) or next(rivals, None):
-                yield rival, card
-            earlier.add(card.path)
-            if card.key:
-                holders.setdefault(card.key.casefold(), card)
 
 
 def _stems(*texts: str) -> set[str]:
     return {stem for text in texts for stem in subject(text) or gist(text)}
 
 
-def _collide(card: Card, candidate: Candidate) -> bool:
+def collide(card: Card, candidate: Candidate) -> bool:
     types = {card.type, candidate.type}
     if not types.isdisjoint(_NEVER_COLLIDING) or (card.key and candidate.key):
         return False

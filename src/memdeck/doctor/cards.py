@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from memdeck import clock
+from memdeck.cards.collisions import collisions
 from memdeck.cards.library import Library
 from memdeck.changes.card_edits import is_on_shelf
 from memdeck.changes.card_schema import foreign_keys, why_invalid
@@ -113,7 +114,7 @@ def _fresh_days(header: Header) -> int | None:
 
 def contradictions(vault: Vault) -> Iterator[Finding]:
     library = Library(vault)
-    for earlier, later in library.collisions():
+    for earlier, later in collisions(library.cards.values()):
         has_same_key = later.key and later.key.casefold() == earlier.key.casefold()
         how = f"has the same key, {later.key}, as" if has_same_key else "may disagree with"
         yield Finding(Kind.CONTRADICTING_CARDS, later.path, f"{how} {vault.label(earlier.path)}")

@@ -80,12 +80,15 @@ def crossing_links(catalog: Catalog) -> Iterator[Finding]:
 def unlisted_notes(catalog: Catalog, links: LinkCheck) -> Iterator[Finding]:
     vault, closed = catalog.vault, closed_view(catalog.vault)
     paths, names = _listed(catalog, links)
-    by_index: dict[Path, list[Path]] = defaultdict(list)
+    by_folder: dict[tuple[str, Path], list[Path]] = defaultdict(list)
     for entry in catalog.each_entry(tier=Tier.LONG_TERM):
         path = Path(entry.path)
         is_listed = link_name(entry.path) in names or not paths.isdisjoint((path, *path.parents))
         if not is_listed and _belongs_in_an_index(catalog, entry):
-            by_index[index_for(vault, entry.context, path)].append(path)
+            by_folder[entry.context, path.parent].append(path)
+    by_index: dict[Path, list[Path]] = defaultdict(list)
+    for (context, _), notes in by_folder.items():
+        by_index[index_for(vault, context, notes[0])] += notes
     for index, notes in by_index.items():
         if not closed.hides(index):  # agents read it
             notes = [note for note in notes if not closed.hides(note)]

@@ -1,6 +1,7 @@
 """What Git knows of files that were moved or deleted, lately or since the last commit."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from memdeck.changes.git_log import read_log
 from memdeck.vault.vault import Vault
 
 _MOST_COMMITS = 2000
+_NEEDS_QUOTES = re.compile(r'^"|[\r\n]')
 
 
 @dataclass
@@ -62,11 +64,13 @@ class Past:
 def _uncommitted_moves(repository: Repository, added: list[str], removed: list[str]) -> dict[str, str]:
     """New name to old name, where just one file with these bytes has gone and one has come."""
     gone, come, wanted = defaultdict(list), defaultdict(list), set(removed)
-    for line in repository.run("ls-tree", "-r", "-z", "--format=%(objectname) %(path)", "HEAD").split("\0"):
-        blob, _, name = line.partition(" ")
+    for line in repository.run("ls-tree", "-r", "-z", "HEAD").split("\0"):
+        details, _, name = line.partition("\t")
         if name in wanted:
-            gone[blob].append(name)
-    files = [name for name in added if name.isprintable() and os.path.isfile(repository.top / name)]
+            gone[details.split()[-1]].append(name)
+    files = [
+        name for name in added if os.path.isfile(repository.top / name) and not _NEEDS_QUOTES.search(name)
+    ]
     blobs = repository.run("hash-object", "--stdin-paths", stdin=os.fsencode("\n".join(files))).split()
     for name, blob in zip(files, blobs, strict=True):
         come[blob].append(name)
