@@ -14,6 +14,7 @@ CHRISTMAS = """\
 Dec 25, 2026 | Dec. 25 2026 | December 25th, 2026 | 25 DEC 2026 | 25-Dec-2026 | 2026-Dec-25
 Friday, 25th of December 2026 | 25 декабря 2026 г. | 25 дек. 2026 | 25\xa0Декабря\xa02026
 2026-12-25T23:59:00-08:00 | 2026-12-25 9:05 | Fri Dec 25 12:00:00 UTC 2026
+2026-W52-5 | 2026W525 | Пт, 25.12.2026 | [2026-12-25 Пт]
 <2026-12-25 Fri 10:00> | [[2026-12-25]] | log-2026-12-25-call"""
 
 
@@ -27,6 +28,10 @@ def test_a_day_in_its_many_spellings(text):
 )
 def test_shortened_months(name, month):
     assert parse_date(f"3 {name} 2026") == date(2026, month, 3)
+
+
+def test_a_week_stands_for_its_monday():
+    assert parse_date("2026-W52") == date(2026, 12, 21)
 
 
 @pytest.mark.parametrize("text", ["03/04/2026", "3-4-2026"])
@@ -43,6 +48,7 @@ def test_an_ambiguous_day_is_not_guessed(text):
         "2026",
         "2026-02-30",
         "1.0.21",
+        "2026-W54",
         "25.12.26",
         "ADR-0042",
         "9999-12-31",
@@ -59,13 +65,13 @@ def test_every_day_reads_back(day):
     month = MONTH_NAMES[day.month - 1]
     spellings = [
         f"{day:{form}}"
-        for form in ("%Y-%m-%d", "%Y%m%d", "%d.%m.%Y", f"{month} %d, %Y", f"%d {month[:3]} %Y")
+        for form in ("%Y-%m-%d", "%Y%m%d", "%G-W%V-%u", "%d.%m.%Y", f"{month} %d, %Y", f"%d {month[:3]} %Y")
     ]
     assert set(map(parse_date, [*spellings, f"{day.day} {RUSSIAN[day.month - 1]} {day.year}"])) == {day}
 
 
 @given(
-    st.lists(st.sampled_from([*"0139-./, ٣", "2026", "12", "00", "May", "мая", "ſep", "aprİl"])).map("".join)
+    st.lists(st.sampled_from([*"0139-./, ٣W", "2026", "12", "00", "May", "мая", "ſep", "aprİl"])).map("".join)
 )
 def test_any_text_is_a_day_or_none_or_ambiguous(text):
     with suppress(AmbiguousDateError):

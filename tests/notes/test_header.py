@@ -21,7 +21,18 @@ PIECES = [
     "x",
     "я",
 ]
-PIECES += [*"[]{}'\"#|>&*!?@,:", "\ufeff", "\0", "#+title: ", "#+context: ", ":END:\n", "* "]
+PIECES += [
+    *"[]{}'\"#|>&*!?@,:",
+    "\ufeff",
+    "\0",
+    "#+title: ",
+    "#+context: ",
+    ":END:\n",
+    "* ",
+    "\r",
+    "+++\n",
+    "a = ",
+]
 HEADER_LIKE = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 WORDS = st.text(min_size=1, max_size=30).map(lambda text: " ".join(text.split())).filter(bool)
 
@@ -37,7 +48,7 @@ def test_one_bad_value_costs_no_other_key(value):
     text = f"---\ntitle: Plan\nodd: {value}\ntags:\n  - a\n  - b\n---\nText\n"
     header = read_header(text)
     assert (header.text("title"), header.text("odd"), header.items("tags")) == ("Plan", value, ["a", "b"])
-    assert "not valid YAML" in header.problem
+    assert header.problem == "has frontmatter that is not valid YAML at `odd`"
     assert text[header.body_start :] == "Text\n"
 
 
@@ -53,7 +64,14 @@ def test_frontmatter_that_is_never_closed_ends_with_its_keys(body):
 
 
 @pytest.mark.parametrize(
-    "text", ["---\nJust words.\n---\nMore", "---\n- one\n- two\n", "Text\n---\na: b\n---\n", ""]
+    "text",
+    [
+        "---\nJust words.\n---\nMore",
+        "---\n- one\n- two\n",
+        "Text\n---\na: b\n---\n",
+        "",
+        "# A\n---\nNote: b\n---\n",
+    ],
 )
 def test_a_rule_is_not_frontmatter(text):
     header = read_header(text)
@@ -76,10 +94,40 @@ def test_deep_nesting_is_refused_and_other_keys_are_kept(deep):
     assert "20 levels" in header.problem
 
 
-def test_aliases_do_not_multiply():
-    doubling = "".join(f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(100))
-    header = read_header(f"---\nk0: &k0 word\n{doubling}title: *k100\ntags: [{'*k0, ' * 5000}*k100]\n---\n")
-    assert (header.text("title"), header.items("tags")) == ("", ["word"])
+def doubling(value, times):
+    return "k0: &k0 {a: b}\n" + "".join(f"k{n + 1}: &k{n + 1} {value.format(n)}\n" for n in range(times))
+
+
+@pytest.mark.parametrize(
+    ("aliases", "cause"),
+    [
+        (doubling("[*k{0}, *k{0}]", 100), "grows past 64 KB through its aliases"),
+        (doubling("{{<<: [*k{0}, *k{0}, *k{0}, *k{0}]}}", 9), "grows past 64 KB through its aliases"),
+        (f"a: &a {'x' * 30_000}\nb: [*a, *a, *a]\n", "grows past 64 KB through its aliases"),
+        (doubling("[*k{0}]", 1000), "is over 20 levels deep"),
+        ("a: &a [*a]\n", "is not valid YAML at `a`"),
+    ],
+    ids=["laughs", "merge keys", "one long text", "a chain", "recursive"],
+)
+def test_aliases_that_multiply_are_refused_and_other_keys_are_kept(aliases, cause):
+    header = read_header(f"---\n{aliases}title: Plan\n---\n")
+    assert (header.text("title"), header.problem) == ("Plan", f"has frontmatter that {cause}")
+    assert len(repr(header.values)) < 64 * 1024
+
+
+def test_modest_aliases_and_twenty_levels_are_read():
+    header = read_header(f"---\na: &a [x, y]\ntags: *a\ndeep: {'[' * 19}z{']' * 19}\n---\n")
+    assert (header.items("tags"), header.text("deep"), header.problem) == (["x", "y"], "z", "")
+
+
+def test_the_limit_is_in_bytes():
+    problems = [read_header(f"---\ntitle: {'я' * letters}\n---\n").problem for letters in (32_700, 32_800)]
+    assert problems == ["", "has more than 64 KB of frontmatter"]
+
+
+def test_a_blank_line_inside_quotes_does_not_end_the_frontmatter():
+    header = read_header('---\nsummary: "One.\n\nTwo."\ntitle: Plan\n---\n')
+    assert (header.text("summary"), header.text("title"), header.problem) == ("One. Two.", "Plan", "")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +140,12 @@ def test_aliases_do_not_multiply():
         ('---\n"key" : old\n---\n', "---\nkey: new\n---\n"),
         ("---\nkey:\n- a\n- b\n\nb: 1\n---\n", "---\nkey: new\n\nb: 1\n---\n"),
         ("---\nkey: |\n  a\n\n  b\nc: 1\n---\n", "---\nkey: new\nc: 1\n---\n"),
+        ("---\ra: 1\r---\rText\r", "---\ra: 1\rkey: new\r---\rText\r"),
+        ("---\n  key: old\n  b: 1\n---\n", "---\n  key: new\n  b: 1\n---\n"),
+        ("---\n  b: 1\n---\n", "---\n  b: 1\n  key: new\n---\n"),
+        ("# A\n\n---\ntags: a\n---\n", "# A\n\n---\ntags: a\nkey: new\n---\n"),
+        ("+++\nb = 1\n[c]\nkey = 2\n+++\n", '+++\nkey = "new"\nb = 1\n[c]\nkey = 2\n+++\n'),
+        ("+++\nkey = [\n  1,\n]\nb = 1\n+++\n", '+++\nkey = "new"\nb = 1\n+++\n'),
         ("---\nkey: a\nkey: b\n---\n", "---\nkey: a\nkey: new\n---\n"),
         ("---\nb:\n  key: a\n---\nkey: c\n", "---\nb:\n  key: a\nkey: new\n---\nkey: c\n"),
     ],
@@ -130,6 +184,12 @@ def test_setting_a_key_keeps_the_body_of_any_text(text, org):
     text = "---\n" * (not org) + text
     body = text[read_header(text, org=org).body_start :]
     assert with_key(text, "context", "blog", org=org).endswith(body)
+
+
+@given(HEADER_LIKE.filter(lambda text: "\0" not in text), WORDS.filter(str.isprintable))
+def test_an_org_keyword_set_in_any_text_reads_back(text, value):
+    changed = with_key(text, "key", value, org=True)
+    assert read_header(changed, org=True).values == read_header(text, org=True).values | {"key": value}
 
 
 @given(st.dictionaries(st.sampled_from(["title", "tags", "a"]), st.text() | st.lists(WORDS)), WORDS)

@@ -1,3 +1,5 @@
+import itertools
+import unicodedata
 from datetime import date
 
 import pytest
@@ -5,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.errors import MemdeckError
+from memdeck.search import analyzer
 from memdeck.search.analyzer import STOP_WORDS, composed, fold, stem
 from memdeck.search.index import Index
-from memdeck.search.passages import Finder
+from memdeck.search.passages import Finder, best_passage
 from memdeck.search.query import QUERY_LIMIT, Term, parse_query
 from memdeck.search.report import report
 from memdeck.search.search import search
@@ -75,6 +78,29 @@ def test_plain_words_are_all_looked_for_and_found_in_themselves(words):
     terms = parse_query(text.upper()).terms
     assert {term.stem for term in terms} == {stem(fold(word)) for word in words}
     assert [text[match.start : match.end] for match in Finder(terms).find(text)] == words
+
+
+@given(st.text() | st.text("aZяЙё记1_+# -²\u0301\u0306"))
+def test_any_text_has_the_same_words_in_any_unicode_form_and_each_has_a_stem(text):
+    assert analyzer.words(unicodedata.normalize("NFD", text)) == analyzer.words(text)
+    assert all(stem(word) and word in fold(composed(text)) for word in analyzer.words(text))
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("a.a*", "b" + "a" * 200_000), ("kayak", "kay²" * 50_000)], ids=len
+)
+def test_a_match_is_found_after_a_very_long_word(query, text):
+    last = query.rstrip("*")
+    [match] = Finder(parse_query(query).terms).find(f"{text} {last}")
+    assert (match.start, match.end) == (len(text) + 1, len(text) + 1 + len(last))
+
+
+def test_the_best_passage_is_found_for_the_longest_query():
+    words = ["x" + "".join(letters) for letters in itertools.product("bcdfghjklmnp", repeat=3)]
+    terms = parse_query(" ".join(words)).terms
+    text = ("." * 100).join(words) + "." * 100 + " ".join(words[:3])
+    score, passage = best_passage(Finder(terms).find(text), [1.0] * len(terms), 50)
+    assert (score, [match.term for match in passage]) == (3, [0, 1, 2])
 
 
 @given(st.text())

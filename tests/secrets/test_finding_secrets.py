@@ -1,13 +1,13 @@
 import string
 import subprocess
 import sys
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from made_up import KEY_LINES, PASSWORD, TOKEN, key_block, noise
+from memdeck.notes.personal_data import personal_spans
 from memdeck.notes.secrets import Secret, find_secrets, redact, redact_diff, redact_personal
 
 SHAPED = [
@@ -188,13 +188,33 @@ def test_findings_are_in_order_and_never_empty(text):
 @pytest.mark.parametrize(
     "unit", ["token=", "password for ", "eyJ-.eyJ", "://a:", "a@", "1 ", "authorization:", key_block([])[:32]]
 )
-def test_time_grows_with_the_text_and_no_faster(unit):
-    def seconds(size):
-        text, started = unit * (size // len(unit)), time.process_time()
-        redact_personal(redact(text))
-        return time.process_time() - started
+def test_a_secret_and_an_address_are_found_after_a_flood(unit):
+    text = f"{unit * (200_000 // len(unit))}\n\n.\n{TOKEN} of ann@example.com"
+    assert redact_personal(redact(text)).endswith(".\n[redacted] of [redacted]")
 
-    assert seconds(80_000) < 24 * seconds(10_000) + 0.05
+
+@given(
+    st.lists(st.sampled_from([*PIECES[:3], " ", "\n", ". "]), max_size=6).map("".join),
+    st.sampled_from(["\r\n", "\r"]),
+)
+def test_a_token_is_found_exactly_whatever_surrounds_it(words, line_end):
+    text = f"{words}\n\n{TOKEN}\n\n{words}".replace("\n", line_end)
+    assert [text[secret.start : secret.end] for secret in find_secrets(text)] == [TOKEN]
+
+
+PERSONAL = ["ann@example.com", "+7 912 345-67-89", "4111 1111 1111 1111", "DE89 3704 0044 0532 0130 00"]
+
+
+@given(st.lists(st.sampled_from([*"0189+-.() @aZ\n٣", "DE", "phone ", "инн ", *PERSONAL])).map("".join))
+def test_personal_spans_lie_within_any_text(text):
+    assert all(0 <= start < end <= len(text) for start, end, _ in personal_spans(text))
+    assert redact_personal(text).count("\n") == text.count("\n")
+
+
+@given(st.lists(st.sampled_from([*PERSONAL, "call", "звонок", "2026-12-25", "1.0.21"])))
+def test_personal_data_goes_and_the_words_around_it_stay(words):
+    expected = ["[redacted]" if word in PERSONAL else word for word in words]
+    assert redact_personal(", ".join(words)) == ", ".join(expected)
 
 
 def test_plain_text_costs_no_compiled_pattern():

@@ -26,16 +26,14 @@ class Rewriter:
         `mixed` is for a draft that holds both Markdown and Org.
         """
         pieces, done = [], 0
+        respelled: dict[tuple[Style, str], str | None] = {}
         for link in self._links(old_source, text, mixed=mixed):
-            was = self.before.resolve(old_source, link)
-            if was is None or link.start < done:
+            if link.start < done:
                 continue
-            wanted = self.moved(was.path)
-            if _still_holds(link, was, self.after.resolve(new_source, link), wanted):
+            if (link.style, link.target) not in respelled:
+                respelled[link.style, link.target] = self._respelled(link, old_source, new_source)
+            if (spelling := respelled[link.style, link.target]) is None:
                 continue
-            spelling = self.spelling(link, was.way, new_source, wanted)
-            if spelling is None:
-                raise self.unlinkable(new_source, wanted)
             start, end = link.start, link.end
             target = escaped(link, text[start:end], spelling)
             if link.wrapper == " " and re.search(r"[\s()<>\[\]]", target):  # only brackets can hold these
@@ -45,6 +43,19 @@ class Rewriter:
             pieces += [text[done:start], target]
             done = end
         return "".join(pieces) + text[done:]
+
+    def _respelled(self, link: Link, old_source: str, new_source: str) -> str | None:
+        """None for a link that can stay as it is."""
+        was = self.before.resolve(old_source, link)
+        if was is None:
+            return None
+        wanted = self.moved(was.path)
+        if _still_holds(link, was, self.after.resolve(new_source, link), wanted):
+            return None
+        spelling = self.spelling(link, was.way, new_source, wanted)
+        if spelling is None:
+            raise self.unlinkable(new_source, wanted)
+        return spelling
 
     def spelling(self, link: Link, way: Way, source: str, wanted: str) -> str | None:
         for spelling in spellings(link, way, source, wanted, str(self.vault.root)):

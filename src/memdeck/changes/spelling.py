@@ -14,7 +14,7 @@ _BREAKS_URL = re.compile(r"""[\s%#?()<>\[\]\\"'`|&:]""")
 
 def spellings(link: Link, way: Way, source: str, target: str, root: str) -> Iterator[str]:
     """Ways to name `target` from `source`, the nearest to the old link's first."""
-    old = link.target
+    old = link.target.replace("\\", "/")
     if target.endswith(".md") and not old.lower().endswith(".md"):
         target = target.removesuffix(".md")
     relative = os.path.relpath(target, os.path.dirname(source))

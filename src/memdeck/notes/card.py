@@ -6,21 +6,17 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
+from memdeck.vault.marks import Marks, marks_at, marks_in
 from memdeck.vault.paths import in_any_case
-from memdeck.vault.text import plain
 from memdeck.vault.vault import Vault
 
 TYPES = ("rule", "project", "decision", "person", "entity", "link", "observation", "journal", "conflict")
 ORIGINS = ("stated", "imported", "inferred", "observation")
 """The strongest first."""
 
-_HEADER_BYTES = 65_536
-_HEADER = re.compile(r"\ufeff?\s*+(?:---[ \t\r]*\n(?s:.*?)^---|(?:[#:].*\n)*+)", re.M)
-_MARK = re.compile(
-    r"""(?im)^(?:#\+)?(type|origin|created|valid_from|valid_to|closed_at):[ \t]*["']?([\w-]+)"""
-)
 QUOTES_HEADING = "## Quotes"
 _HEADING = r"(?m)^#{1,6} .*"
 _AFTERWORD = rf"(?m)^(?:{QUOTES_HEADING}[ \t]*$|Replace(?:s|d by) \[)"
@@ -41,28 +37,27 @@ class CardMarks(NamedTuple):
 
 def card_marks(text: str) -> CardMarks | None:
     """None for a note that lacks a card's `type` or `origin`."""
-    header = _HEADER.match(text, 0, _HEADER_BYTES)
-    marks = {key.lower(): value.lower() for key, value in _MARK.findall(header[0] if header else "")}
-    if marks.get("type") not in TYPES or marks.get("origin") not in ORIGINS:
-        return None
-
-    def day(*keys: str) -> date | None:
-        for key in keys:
-            with suppress(ValueError):
-                return date.fromisoformat(marks.get(key, "")[:10])
-        return None
-
-    closed = marks.get("closed_at", "null") != "null"
-    until = day("valid_to", "closed_at")
-    return CardMarks(marks["type"], marks["origin"], day("valid_from", "created"), until, closed)
+    return _as_card(marks_in(text))
 
 
 def card_marks_at(path: Path | str) -> CardMarks | None:
-    try:
-        with open(path, "rb") as file:
-            return card_marks(plain(file.read(_HEADER_BYTES).decode(errors="replace")))
-    except OSError:
+    return _as_card(marks_at(path))
+
+
+def _as_card(marks: Marks) -> CardMarks | None:
+    card_type, origin = marks.type.lower(), marks.origin.lower()
+    if card_type not in TYPES or origin not in ORIGINS:
         return None
+    since, until = _first_day(marks.valid_from, marks.created), _first_day(marks.valid_to, marks.closed_at)
+    return CardMarks(card_type, origin, since, until, bool(marks.closed_at))
+
+
+def _first_day(*written: str) -> date | None:
+    for text in filter(None, written):
+        with suppress(AmbiguousDateError):
+            if day := parse_date(text):
+                return day
+    return None
 
 
 def without_afterword(body: str) -> str:
@@ -85,6 +80,5 @@ def shelf_for(vault: Vault, context: Context, card_type: str, day: date) -> Path
             "conflict": layout.short_term,
         }
         return vault.root / (others | dict(layout.shelves))[card_type]
-    name = "Rules" if card_type == "rule" else "Cards"
     home = vault.folders_for(context, Tier.LONG_TERM)[-1]
-    return in_any_case(home / (name.lower() if layout.latin_names else name))
+    return in_any_case(home / (layout.rules if card_type == "rule" else layout.cards))

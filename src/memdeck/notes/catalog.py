@@ -130,7 +130,8 @@ class Catalog:
     def links(self, path: str) -> dict[str, None]:
         """The other notes that this one links to, as an ordered set."""
         if path not in self._links_read:
-            found = (self.resolver.resolve(path, link) for link in find_links(path, read_note(path).text))
+            distinct = {(link.style, link.target): link for link in find_links(path, read_note(path).text)}
+            found = (self.resolver.resolve(path, link) for link in distinct.values())
             targets = (target.path for target in found if target and target.path != path)
             self._links_read[path] = dict.fromkeys(filter(self.shows, targets))
         return self._links_read[path]

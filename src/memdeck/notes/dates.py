@@ -19,6 +19,7 @@ _TIME = r"(?: \d\d:\d\d(?::\d\d)?(?: [A-Z+-][\w:]*)?)?"
 _YEAR_FIRST = rf"(?<!\d){_YEAR}(?P<mark>[-/._])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)"
 _COMPACT = r"(?<!\d)(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?(?!\d)"
 _YEAR_LAST = rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}"
+_WEEK = rf"(?i)(?<!\d){_YEAR}-?W(?P<week>\d\d)(?:-?(?P<weekday>[1-7]))?(?!\d)"
 # Left as strings: most dates match the first, and compiling the rest would slow every start.
 _FORMS = (
     _YEAR_FIRST,
@@ -35,7 +36,10 @@ class AmbiguousDateError(ValueError):
 
 
 def parse_date(text: str) -> date | None:
-    """The day that a text names. 03/04/2026 raises; with full stops, the day comes first."""
+    """The day that a text names. 03/04/2026 raises; with full stops, the day comes first.
+
+    A week stands for its Monday.
+    """
     text = " ".join(text[:300].split())
     if not re.search(r"\d{4}", text):
         return None
@@ -49,6 +53,9 @@ def parse_date(text: str) -> date | None:
                 day, month = max(day, month), min(day, month)
             with suppress(ValueError):
                 return date(int(parts["year"]), month, day)
+    if found := re.search(_WEEK, text):
+        with suppress(ValueError):
+            return date.fromisocalendar(int(found["year"]), int(found["week"]), int(found["weekday"] or 1))
     return None
 
 

@@ -1,25 +1,31 @@
-"""A note's header: YAML frontmatter, or Org keywords. It is never dumped back whole."""
+"""A note's header: YAML or TOML frontmatter, or Org keywords. It is never dumped back whole."""
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
+from memdeck.notes.stand_ins import why_not_text
+from memdeck.notes.yaml_limits import limit_passed, text_loader
 from memdeck.patterns import lazy
+from memdeck.vault.header_block import (
+    HEADER_LIMIT,
+    NOTHING,
+    Block,
+    Syntax,
+    evened,
+    frontmatter_block,
+    org_block,
+    value_lines,
+)
+from memdeck.vault.marks import marks_of_block
 from memdeck.vault.text import BOM, line_end, with_lines_added
 from memdeck.wording import one_line
 
-HEADER_LIMIT = 64 * 1024
-DEPTH_LIMIT = 20
-_OPENING = lazy(rf"{BOM}?\s*?^{BOM}?---+[ \t]*\r?\n", re.M)
-_CLOSING = lazy(r"^(?:---+|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+TAG_KEYS = ("tags", "tag", "теги")
 _KEY_LINE = lazy(r"""^["']?(\w[\w -]{0,60})["']?:(.*)""", re.M)
-_KEY_LINES = lazy(r"\s*+(?:\w[\w-]*+:.*\n?(?:(?:[ \t]|- ).*\n?)*+)++")
-_PARAGRAPH = lazy(r"\n[ \t\r]*+\n(?![\s#-]|[^:\n]++:)\S")
-_VALUE_LINES = r"[^\r\n]*+(?:(?:[ \t]*+\r?\n)++(?:[ \t]++[^\s#]|-)[^\r\n]*+)*+"
-_ORG_PREAMBLE = lazy(rf"{BOM}?(?:[ \t]*(?:[#:].*)?\r?(?:\n|\Z))*+")
-_ORG_KEYWORD = lazy(rf"^{BOM}?[ \t]*(?:#\+|:)(\w+):(.*)", re.M)
-_NOTHING = ("", "null", "~")
+_TAGS_ENTRY = lazy(rf"""^["']?(?:{"|".join(TAG_KEYS)})["']? *+:{value_lines()}""", re.I | re.M)
+_TITLE_WITH_HASH = lazy(r"""^(["']?title["']? *+: ++)(?=\w.* #\w|#\w)(.*)""", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,9 @@ class Header:
     def text(self, *keys: str) -> str:
         for key in keys:
             value = self.values.get(key)
-            if isinstance(value, list) and len(value) == 1:
+            while isinstance(value, list) and len(value) == 1:  # twice for a bare [[wikilink]]
                 value = value[0]
-            if isinstance(value, str) and value.strip().lower() not in _NOTHING:
+            if isinstance(value, str) and value.strip().lower() not in NOTHING:
                 return one_line(value)
         return ""
 
@@ -46,56 +52,56 @@ class Header:
         for key in keys:
             value = self.values.get(key, [])
             found += re.split(f"[{separators}]", value) if isinstance(value, str) else list(value)
-        # Each text once, or YAML aliases could repeat a long one thousands of times.
-        texts = dict.fromkeys(item for item in found if isinstance(item, str))
-        return [text.strip() for text in texts if text.strip() not in _NOTHING]
+        texts = dict.fromkeys(item.strip() for item in found if isinstance(item, str))
+        return [text for text in texts if text not in NOTHING]
 
     def flag(self, key: str) -> bool:
         return self.text(key).lower() in ("true", "yes", "on", "1", "t", "да")
 
 
 def read_header(text: str, *, org: bool = False) -> Header:
-    return _org_header(text) if org else _frontmatter(text)
-
-
-def _org_header(text: str) -> Header:
-    preamble = _ORG_PREAMBLE.match(text)
-    end = preamble.end() if preamble else 0
-    if block := re.search(r"(?im)^[ \t]*#\+begin_", text[:end]):
-        end = block.start()
-    values = {key.lower(): value.strip() for key, value in reversed(_ORG_KEYWORD.findall(text, 0, end))}
-    return Header(values, 0, end, end)
-
-
-def _frontmatter(text: str) -> Header:
-    opening = _OPENING.match(text[:200])
-    if not opening:
+    block = org_block(text) if org else frontmatter_block(text)
+    if block is None:
         return Header()
-    start = opening.end()
-    if closing := _CLOSING.search(text, start):
-        header = _read_block(text, start, closing.start(), closing.end())
-        # Otherwise the closing line is only a rule further down the note.
-        if not header.problem or not _PARAGRAPH.search(text, start, closing.start()):
-            return header
-    keys = _KEY_LINES.match(text, start)
-    if not keys:
-        return Header()  # a rule above the text
-    header = _read_block(text, start, keys.end(), keys.end())
-    return replace(header, problem="has frontmatter that is never closed")
-
-
-def _read_block(text: str, start: int, end: int, body_start: int) -> Header:
-    block, problem = text[start:end], ""
-    if len(block) > HEADER_LIMIT:
-        return Header({}, start, end, body_start, f"has more than {HEADER_LIMIT // 1024} KB of frontmatter")
-    values = load_mapping(block)
+    values: dict[str, Any] | None
+    if block.is_too_large:
+        context = marks_of_block(block).context
+        values = {"context": context} if context else {}
+        problem = f"has more than {HEADER_LIMIT // 1024} KB of frontmatter"
+    elif org:
+        values, problem = _org_values(block), ""
+    else:
+        values, problem = _frontmatter_values(block)
     if values is None:
-        if not _KEY_LINE.search(block):
-            return Header()  # prose between two rules
-        values = _key_by_key(block)
-        cause = f"is over {DEPTH_LIMIT} levels deep" if _is_too_deep(block) else "is not valid YAML"
-        problem = f"has frontmatter that {cause}"
-    return Header({key.lower(): value for key, value in values.items()}, start, end, body_start, problem)
+        return Header()  # prose between two rules
+    lowered = {key.lower(): value for key, value in values.items()}
+    return Header(lowered, block.start, block.end, block.body_start, problem)
+
+
+def _org_values(block: Block) -> dict[str, str]:
+    """Of a repeated keyword the first counts, but tags add up."""
+    keywords = block.org_keywords()
+    tags = " ".join(value for key, value in keywords if key == "filetags")
+    return dict(reversed(keywords)) | ({"filetags": tags} if tags else {})
+
+
+def _frontmatter_values(block: Block) -> tuple[dict[str, Any] | None, str]:
+    text = _with_hashes_kept(block.as_yaml())
+    values, cause = load_mapping(text), ""
+    if values is None and _KEY_LINE.search(text):
+        values, bad_keys = _key_by_key(text)
+        fault = "is not valid YAML" if block.syntax is Syntax.YAML else "is not plain TOML"
+        cause = limit_passed(text) or fault + "".join(f" at `{key}`" for key in bad_keys[:1])
+    cause = cause if block.is_closed else "is never closed"
+    return values, cause and f"has frontmatter that {cause}"
+
+
+def _with_hashes_kept(text: str) -> str:
+    """To YAML, `tags: #idea` and `title: Fix #12` end in comments; to those who type them, they do not."""
+    if "#" not in text:
+        return text
+    text = _TAGS_ENTRY.sub(lambda entry: re.sub(r"(?<=[\s,\[])#(?=\w)", "", entry[0]), text)
+    return _TITLE_WITH_HASH.sub(lambda entry: entry[1] + scalar(entry[2].strip()), text)
 
 
 def load_mapping(block: str) -> dict[str, Any] | None:
@@ -103,43 +109,23 @@ def load_mapping(block: str) -> dict[str, Any] | None:
     from frontmatter.default_handlers import YAMLHandler
 
     try:
-        values = False if _is_too_deep(block) else YAMLHandler().load(block, Loader=_loader())
+        values = False if limit_passed(block) else YAMLHandler().load(block, Loader=text_loader())
     except (yaml.YAMLError, UnicodeError):
         return None
     return {} if values is None else values if isinstance(values, dict) else None
 
 
-def _loader() -> Any:
-    """The base loader is the safe loader without its guessing of numbers, dates and booleans."""
-    import yaml
-
-    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-def _is_too_deep(block: str) -> bool:
-    """Asked before loading, which recurses and would overflow the stack."""
-    import yaml
-
-    depth = 0
-    try:
-        for event in yaml.parse(block, _loader()) if sum(map(block.count, "[{-?:")) > DEPTH_LIMIT else ():
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > DEPTH_LIMIT:
-                return True
-    except (yaml.YAMLError, UnicodeError) as error:
-        return "nesting depth" in str(error)  # libyaml's own, far higher limit
-    return False
-
-
-def _key_by_key(block: str) -> dict[str, Any]:
+def _key_by_key(text: str) -> tuple[dict[str, Any], list[str]]:
     """One bad value, such as `description: a: b`, does not cost the note its other keys."""
     values: dict[str, Any] = {}
-    lines = list(_KEY_LINE.finditer(block))
-    for line, end in zip(lines, [*(later.start() for later in lines[1:]), len(block)], strict=True):
-        entry = block[line.start() : end].replace("\t", "  ")
-        values |= load_mapping(entry) or {line[1].strip(): line[2].strip()}
-    return values
+    bad_keys = []
+    lines = list(_KEY_LINE.finditer(text))
+    for line, end in zip(lines, [*(later.start() for later in lines[1:]), len(text)], strict=True):
+        key, entry = line[1].strip(), load_mapping(text[line.start() : end])
+        if not entry:
+            bad_keys.append(key)
+        values |= entry or load_mapping(line[0]) or {key: line[2].strip()}
+    return values, bad_keys
 
 
 def scalar(value: str) -> str:
@@ -157,20 +143,36 @@ def with_key(text: str, key: str, value: str, *, org: bool = False) -> str:
 
 
 def with_written_value(text: str, key: str, written: str, *, org: bool = False) -> str:
-    """`written` is in the header's own syntax: a date, or a list in brackets."""
+    """`written` is Org's or YAML's syntax: a date, or a list in brackets. What is no text gets no header."""
     header = read_header(text, org=org)
-    bom = len(BOM) if text.startswith(BOM) else 0
-    line = f"#+{key}: {written}" if org else f"{key}: {written}"
-    old_line = (
-        rf"(?:^|(?<={BOM}))[ \t]*#\+{key}:[^\r\n]*" if org else rf"""^["']?{key}["']? *:{_VALUE_LINES}"""
-    )
-    if found := list(re.compile(old_line, re.I | re.M).finditer(text, header.start, header.end)):
-        old = found[0 if org else -1]  # of a repeated key, the one that counts
-        return text[: old.start()] + line + text[old.end() :]
+    if not header.body_start and why_not_text(text):
+        return text
     if org:
-        last_line = len(text[: header.end].rstrip())
-        at = text.find("\n", last_line) + 1 or len(text) if last_line > bom else bom
-        return with_lines_added(text, line + "\n", at)
-    if header.start:
-        return with_lines_added(text, line + "\n", header.end)
-    return text[:bom] + line_end(text).join(["---", line, "---", ""]) + text[bom:]
+        return _with_keyword(text, header, key, written)
+    if header.start and (block := frontmatter_block(text)):
+        return _with_entry(text, block, key, written)
+    bom = BOM if text.startswith(BOM) else ""
+    return bom + line_end(text).join(["---", f"{key}: {written}", "---", ""]) + text.removeprefix(bom)
+
+
+def _with_keyword(text: str, header: Header, key: str, written: str) -> str:
+    line, even = f"#+{key}: {written}", evened(text)
+    if old := re.search(rf"(?im)(?:^|(?<={BOM}))[ \t]*+#\+{key}:[^\r\n]*", even[: header.end]):
+        return text[: old.start()] + line + text[old.end() :]
+    bom, last_line = len(BOM) if text.startswith(BOM) else 0, len(text[: header.end].rstrip())
+    at = even.find("\n", last_line) + 1 or len(text) if last_line > bom else bom
+    return with_lines_added(text, line + "\n", at)
+
+
+def _with_entry(text: str, block: Block, key: str, written: str) -> str:
+    if block.syntax is Syntax.TOML:
+        value = (load_mapping(f"value: {written}") or {}).get("value", written)
+        line, sign, at = f"{key} = {json.dumps(value, ensure_ascii=False)}", "=", block.start
+    else:
+        line, sign, at = f"{key}: {written}", ":", block.end
+    margin = block.margin
+    entry = re.compile(rf"""^{margin}(["']?{key}["']?[ \t]*+{sign}{value_lines(margin)})""", re.I | re.M)
+    if found := list(entry.finditer(block.keys_text)):
+        start, end = found[-1].span(1)  # of a repeated key, the one that counts
+        return text[: block.start + start] + line + text[block.start + end :]
+    return with_lines_added(text, f"{margin}{line}\n", at)

@@ -12,6 +12,7 @@ from memdeck.notes.header import read_header
 from memdeck.notes.names import folded
 from memdeck.notes.prose import markdown_prose, org_prose
 from memdeck.patterns import lazy
+from memdeck.vault.header_block import with_line_feeds
 from memdeck.vault.paths import is_org
 
 
@@ -52,6 +53,8 @@ _JSON_CHARACTER = lazy(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.S)
 _OPENING_QUOTE = lazy(r"""(?:^|[:,\[-])\s*+(["'])""")
 _QUOTE_REACH = 500
 _CANVAS_STRING = lazy(r'"(file|background|text)"\s*:\s*"((?:\\.|[^"\\])*+)"')
+_WINDOWS_PATH = lazy(r"\\[^\W_]")
+_ESCAPE = lazy(r"\\([^\w\s]|_)")
 _SCHEME = lazy(r"[A-Za-z][\w+.-]+:|//")
 
 
@@ -63,6 +66,7 @@ def find_links(path: Path | str, text: str) -> list[Link]:
     """Links to files, in order. Those inside code are not links."""
     if is_canvas(path):
         return list(_canvas_links(text))
+    text = with_line_feeds(text)
     if is_org(path):
         return sorted(_org_links(org_prose(text)), key=lambda link: link.start)
     header = read_header(text)
@@ -73,6 +77,7 @@ def find_links(path: Path | str, text: str) -> list[Link]:
 
 def possible_links(path: Path | str, text: str) -> Iterator[Link]:
     """A quick superset of a note's links, in no order: code is not told apart."""
+    text = with_line_feeds(text)
     return _org_links(text) if is_org(path) else _markdown_links(text)
 
 
@@ -83,7 +88,7 @@ def linked_names(path: Path | str, text: str) -> set[str]:
 
 
 def link_name(target: str) -> str:
-    return folded(target.rstrip("/").rpartition("/")[2]).removesuffix(".md")
+    return folded(target.replace("\\", "/").rstrip("/").rpartition("/")[2]).removesuffix(".md")
 
 
 def _markdown_links(text: str, body_start: int = 0) -> Iterator[Link]:
@@ -100,7 +105,7 @@ def _markdown_links(text: str, body_start: int = 0) -> Iterator[Link]:
             if written and not _SCHEME.match(written):
                 start = body_start + found.start(group)
                 style = Style.HTML if pattern is _HTML else Style.MARKDOWN
-                target = unquote(re.sub(r"\\([^\w\s])", r"\1", written))
+                target = unquote(written if _WINDOWS_PATH.search(written) else _ESCAPE.sub(r"\1", written))
                 yield Link(style, target, start, start + len(written), "<" if group == "angled" else "")
 
 

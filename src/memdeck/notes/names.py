@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from memdeck.vault.composing import nfc
 from memdeck.vault.layout import Layout
 
 _NAME_BYTES = 150
@@ -18,20 +19,21 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
 
 
 def safe_name(title: str) -> str:
-    name = " ".join(_UNSAFE.sub(" ", unicodedata.normalize("NFC", title)).split())
+    name = " ".join(_UNSAFE.sub(" ", nfc(title)).split())
     name = name.encode(errors="ignore")[:_NAME_BYTES].decode(errors="ignore").strip(". ").lstrip("-~ .")
     return f"_{name}" if _WINDOWS_DEVICE.fullmatch(name) else name or "note"
 
 
 def folded(name: str) -> str:
     """Names that differ only in case or Unicode form are one name on macOS, and in a link."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+    return name.lower() if name.isascii() else nfc(name).casefold()
 
 
 def latin_name(title: str) -> str:
     """Lower-case ASCII words joined by dashes. Russian is transliterated; other scripts drop out."""
-    spelled = unicodedata.normalize("NFC", title).casefold().translate(_IN_LATIN)
-    bare = "".join(c for c in unicodedata.normalize("NFKD", spelled) if not unicodedata.combining(c))
+    spelled = nfc(title).casefold().translate(_IN_LATIN)
+    parts = (part for letter in spelled for part in unicodedata.normalize("NFKD", letter))
+    bare = "".join(part for part in parts if not unicodedata.combining(part))
     name = "-".join(re.findall(r"[a-z0-9]+", bare.lower()))
     if len(name) > _LATIN_LETTERS:
         name = name[: _LATIN_LETTERS + 1].rpartition("-")[0] or name[:_LATIN_LETTERS]

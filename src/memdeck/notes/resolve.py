@@ -59,6 +59,12 @@ class Resolver:
         return later
 
     def resolve(self, source: str, link: Link) -> Target | None:
+        found = self._as_written(source, link)
+        if found is None and "\\" in link.target:  # typed on Windows
+            return self._as_written(source, link._replace(target=link.target.replace("\\", "/")))
+        return found
+
+    def _as_written(self, source: str, link: Link) -> Target | None:
         text, folder = link.target, os.path.dirname(source)
         if link.style is Style.LISTED:
             text = os.path.expandvars(text)

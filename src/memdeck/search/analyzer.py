@@ -2,12 +2,12 @@
 
 import re
 import threading
-import unicodedata
 from functools import cache, lru_cache
 
 import Stemmer
 
 from memdeck.search.irregular import BASE_FORM, FORMS
+from memdeck.vault.composing import nfc
 
 TITLE_WEIGHT = 4.0
 TAG_WEIGHT = 2.0
@@ -48,7 +48,7 @@ _stemmers = _Stemmers()
 
 
 def composed(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", text).replace(_STRESS_MARK, "")
+    return text if text.isascii() else nfc(text).replace(_STRESS_MARK, "")
 
 
 def fold(text: str) -> str:

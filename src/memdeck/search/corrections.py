@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 
 from memdeck.search.analyzer import LONGEST_WORD, WORD, composed, fold
-from memdeck.search.query import Query, Term, parse_query
+from memdeck.search.query import QUERY_LIMIT, Query, Term, parse_query
 from memdeck.search.scope import Scope
 from memdeck.wording import in_other_layout
 
@@ -20,7 +20,7 @@ def corrected(scope: Scope, query: Query, *, typing: bool) -> str | None:
     if unknown and len(query.text.strip()) > 2 and other.terms and not _unknown(scope, other):
         return switched
     mended = {word: _one_slip_away(scope, word) for term in unknown[:MOST_WORDS] for word in term.words}
-    return _replaced(query.text, mended) if any(mended.values()) else None
+    return _replaced(query.text, mended)[:QUERY_LIMIT] if any(mended.values()) else None
 
 
 def spellings(scope: Scope, query: Query) -> list[str]:

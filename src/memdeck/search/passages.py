@@ -14,7 +14,7 @@ KIN_LETTERS = 5
 KIN_STRENGTH = 0.6
 _MOST_MATCHES_OF_A_TERM = 300
 _NEIGHBOUR_REACH = 24
-_HEADER_KEY = re.compile(r"^[ \t]*(?:---+|(?:#\+|:)?[\w -]{1,40}:(?!//))", re.M)
+_HEADER_KEY = re.compile(r"""^[ \t]*+(?:---+|\+\+\+|(?:#\+|[:"'])?[\w -]{1,40}["']?(?::(?!//)|= ))""", re.M)
 
 
 class Text(NamedTuple):
@@ -69,7 +69,7 @@ class Finder:
             word = None if continues(text, at) else WORD.match(text, at)
             if word and (meaning := self._meaning(word[0])):
                 yield Match(at, word.end(), *meaning)
-            at = text.find(start, at + 1)
+            at = text.find(start, word.end() if word else at + 1)
 
     def _meaning(self, word: str) -> tuple[int, float] | None:
         if word not in self._known:
@@ -94,7 +94,8 @@ def best_passage(matches: list[Match], worth: Sequence[float], length: int) -> t
         is_news = latest.get((strength, term), -1) < first
         latest[strength, term] = last
         if is_news:
-            strongest = {t: s for (s, t), at in sorted(latest.items()) if at >= first}
+            latest = {kind: at for kind, at in latest.items() if at >= first}
+            strongest = {t: s for s, t in sorted(latest)}
             score = sum([worth[t] * s for t, s in strongest.items()])
             if score > best:
                 best, best_range = score, (first, last + 1)

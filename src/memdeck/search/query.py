@@ -48,9 +48,10 @@ class Term:
         found = self._pattern.search(folded)
         while found:
             start, end = found.span()
-            if self.open_ended and continues(folded, end) and (rest := WORD.match(folded, end)):
+            is_whole = not continues(folded, start)
+            if is_whole and self.open_ended and continues(folded, end) and (rest := WORD.match(folded, end)):
                 end = rest.end()
-            is_whole = not continues(folded, start) and not continues(folded, end)
+            is_whole = is_whole and not continues(folded, end)
             if is_whole:
                 yield start, end
             found = self._pattern.search(folded, end if is_whole else start + 1)
@@ -93,7 +94,8 @@ def parse_query(text: str, *, typing: bool = False) -> Query:
             else:
                 found += _terms(bare, parts, open_ended=open_ended)
     ignored = STOP_WORDS | _QUESTION_WORDS if is_question else STOP_WORDS
-    telling = [t for t in found if t.is_phrase or t.words[0] not in ignored or t in query.required]
+    required = set(query.required)
+    telling = [t for t in found if t.is_phrase or t.words[0] not in ignored or t in required]
     unique = {
         (term.words if term.is_phrase else term.stem, term.open_ended): term for term in telling or found
     }

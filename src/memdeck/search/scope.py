@@ -88,7 +88,7 @@ class Scope:
             row = self.rows[document]
             if any(term.spans(fold(composed(f"{row.title}\n{os.path.basename(row.path)}")))):
                 found[document] = min(part[document] for part in parts)
-            elif occurrences := len(list(term.spans(fold(composed(_read(row)))))):
+            elif occurrences := sum(1 for _ in term.spans(fold(composed(_read(row))))):
                 found[document] = occurrences
         return found
 
@@ -128,4 +128,4 @@ def _held_on(row: Row, day: int) -> bool:
 
 
 def _has_tag(row: Row, wanted: str) -> bool:
-    return any(f"{fold(tag)}/".startswith(f"{fold(wanted)}/") for tag in row.tags)
+    return any(f"{fold(composed(tag))}/".startswith(f"{fold(composed(wanted))}/") for tag in row.tags)

@@ -14,7 +14,7 @@ _MOST_READ = 2000
 _BLANK = "\0"
 # Every alternative starts with a plain character, which lets the regex engine skip over prose.
 _MARKUP = re.compile(
-    r"""\n[ \t]*+(?: [-+|: ]{3,}+$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
+    r"""\n[ \t]*+(?: [-+=|: ]{3,}+$ | \#{1,6}[ ] | >+[ ]?(?:\[!\w+\][-+]?)? | (?:\*+|[-+])[ ](?:\[.\][ ])?
                   | ```\w* | \#\+\w+:? | \| )
     | \|[ \t]*+$ | \*\* | ==(?<![ =]==)(?!=) | ==(?=\w) | ` | %% | !(?=\[)
     | \[\[[^][\n]{0,300}\]\[ | \[\[(?:[^][|\n]{0,200}\|)? | \]\]                   # wikilinks and Org links
@@ -24,7 +24,8 @@ _MARKUP = re.compile(
     re.M | re.X,
 )
 _BLOCK_START = re.compile(r"\s*(?:$|\||(?:#+|\*+|[-+]|\d+[.)]) )")
-_OPENING_HEADING = re.compile(r"\s*(?:# .*\n\s*(?=\S))?")
+_OPENING_HEADING = re.compile(r"\s*+(?:(?:# .*+|.++\n {0,3}===++)[ \t]*+\n\s*+(?=\S))?")
+_EMPTY_SECTION = re.compile(r"^#{2,6} .*+(?=\s*+(?:#{1,6} |\Z))", re.M)
 _PAUSE = re.compile(r"[.!?]\s+|\n\s*\n|\n(?=[\0\d])")
 
 
@@ -45,7 +46,8 @@ def snippet(note: Text, title: str, finder: Finder, worth: Sequence[float]) -> S
     _, passage = best_passage(matches, worth, SNIPPET_LENGTH - 40)
     at = passage[0].start if passage else floor
     start, is_mid_sentence = _start(text, passage, floor if at >= floor else 0) if passage else (floor, False)
-    shown = _cut("…" * is_mid_sentence + _flowing(text, note.text, start))
+    told = _without_empty_sections(text, note.text, passage[-1].end if passage else start)
+    shown = _cut("…" * is_mid_sentence + _flowing(told, note.text, start))
     highlights = [(match.start, match.end) for match in finder.find(shown)]
     return Snippet(shown, highlights, text.count("\n", 0, min(at, len(text.rstrip()))) + 1)
 
@@ -71,6 +73,14 @@ def _start(text: str, passage: list[Match], floor: int) -> tuple[int, bool]:
     earliest = max(earliest, at - _MOST_LEAD)
     space = re.compile(r"\s").search(text, earliest - 1, at)
     return space.end() if space else at, True
+
+
+def _without_empty_sections(text: str, written: str, start: int) -> str:
+    """A template's headings that were never filled in say nothing about the note."""
+    kept = text[:start]
+    for heading in _EMPTY_SECTION.finditer(written, start, start + _MOST_READ):
+        kept += text[len(kept) : heading.start()] + _BLANK * len(heading[0])
+    return kept + text[len(kept) :]
 
 
 def _flowing(text: str, written: str, start: int) -> str:

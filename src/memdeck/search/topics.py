@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck.notes.activities import Activity, ActivityIndex, CrossLink, listed_paths
-from memdeck.search.analyzer import meaningful, stem, words
+from memdeck.search.analyzer import LONGEST_WORD, meaningful, stem, words
 from memdeck.search.query import Query
 from memdeck.vault.vault import Vault
 
@@ -54,7 +54,7 @@ def matching_activities(index: ActivityIndex, query: Query) -> list[Activity]:
 def nearest_activities(index: ActivityIndex, query: Query) -> list[str]:
     from difflib import SequenceMatcher
 
-    typed = [word for term in query.terms for word in term.words][:8]
+    typed = [word[:LONGEST_WORD] for term in query.terms for word in term.words][:8]
 
     def likeness(activity: Activity) -> float:
         own = set(words(" ".join(_cues(activity))))

@@ -54,6 +54,9 @@ class Layout:
     profile: str = "profile.md"
     other_profiles: tuple[str, ...] = ("instructions.md", "identity/index.md")
     context_index: str = "INDEX.md"
+    rules: str = "Rules"
+    cards: str = "Cards"
+    """These two lie inside a long-term folder, where the layout has no `shelves`."""
     agent_files: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
     standing_names: tuple[str, ...] = ("todos", "todo", "index", "_index", "memory-index", "readme")
     more_short_term: tuple[str, ...] = ()
@@ -115,6 +118,8 @@ WORKSPACE = Layout(
     state_file="memory.md",
     project_index="README.md",
     context_index="main.md",
+    rules="rules",
+    cards="cards",
     standing_names=(*TIERS.standing_names, "main"),
     own_long_term=("docs",),
     archiving=Archiving.BESIDE,

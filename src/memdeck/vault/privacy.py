@@ -13,12 +13,9 @@ from memdeck.vault.active import context_at, terminal_state, update_terminal
 from memdeck.vault.caller import Caller
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Archiving, Tier
+from memdeck.vault.marks import marks_at, marks_in
 from memdeck.vault.paths import glob_pattern
 from memdeck.vault.vault import Place, Vault, working_directory
-
-_CLAIM = re.compile(r"""(?im)^[^\w\n]*+context["']?\s*:[\s"'\[-]*([^\r\n"'\]#]*)""")
-_HEADER = re.compile(r"[\ufeff\s]*+(?:---(?s:.*?)(?:\n---|\Z)|(?:[ \t]*+(?:[#:].*+)?\r?(?:\n|\Z))*+)")
-_HEADER_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -145,18 +142,11 @@ class View(Vault):
 
 
 def claim_in(data: bytes) -> str:
-    """A note's `context:`, found without a YAML parser."""
-    header = _HEADER.match(data[:_HEADER_BYTES].decode(errors="replace"))
-    names = _CLAIM.findall(header[0]) if header else []
-    return str(names[-1].strip()) if names else ""
+    return marks_in(data).context
 
 
 def claim_of_file(path: Path | str) -> str:
-    with suppress(OSError, ValueError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return claim_in(file.read(_HEADER_BYTES))
-    return ""
+    return marks_at(path).context
 
 
 def view_for(

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from memdeck.errors import MemdeckError
 from memdeck.vault import machine
-from memdeck.vault.card_marks import marks_of
+from memdeck.vault.composing import nfc
 from memdeck.vault.context import SHARED, Context, find_context
 from memdeck.vault.layout import Archiving, Layout, Tier
+from memdeck.vault.marks import marks_at
 from memdeck.vault.paths import absolute, is_note, real, repository_of
 from memdeck.wording import with_tilde
 
@@ -73,10 +74,10 @@ class Vault:
 
     @cached_property
     def _by_name(self) -> dict[str, Context]:
-        return {context.name.casefold(): context for context in self.contexts}
+        return {nfc(context.name).casefold(): context for context in self.contexts}
 
     def named(self, name: str) -> Context | None:
-        return self._by_name.get(name.casefold())
+        return self._by_name.get(nfc(name).casefold())
 
     def context(self, typed: str) -> Context:
         return find_context(self.visible_contexts, typed)
@@ -194,12 +195,12 @@ class Vault:
         return {str(context.project): context.name for context in self.configured if context.has_card}
 
     def _place_of_card(self, path: str, place: Place) -> Place:
-        project, closed = marks_of(path)
+        marks = marks_at(path)
         if path in self._card_owners:
             place = place._replace(context=self._card_owners[path], tier=Tier.PROJECT)
-        elif project and place.context == SHARED:
+        elif (project := marks.project.strip("[]")) and place.context == SHARED:
             place = place._replace(context=self._card_owners.get(f"{self.root}{os.sep}{project}.md", SHARED))
-        return place._replace(tier=Tier.ARCHIVE) if closed else place
+        return place._replace(tier=Tier.ARCHIVE) if marks.closed_at else place
 
     def _place_of_folder(self, folder: str) -> Place:
         owner = folder

@@ -1,0 +1,85 @@
+"""Which lines of Markdown are code, by CommonMark's rules for fences, indents, quotes and lists.
+
+markdown-it tells the same, and the tests hold this to it. But it takes quadratic time over some quotes,
+and gigabytes over a list of a million lines.
+"""
+
+from memdeck.patterns import lazy
+
+_QUOTE = 0
+"""Among the widths of open list items, this one stands for a block quote."""
+_MOST_NESTED = 100
+_CODE_INDENT = "    "
+_QUOTE_MARK = lazy(r" {0,3}> ?")
+_ITEM_MARK = lazy(r" {0,3}(?:[-+*]|(?P<number>[0-9]{1,9})[.)])(?: {1,4}(?! )| |(?P<empty>$))")
+_RULE = lazy(r" {0,3}([-*_])(?: *+\1){2,}+$")
+_HEADING = lazy(r" {0,3}#{1,6}(?: |$)")
+_UNDERLINE = lazy(r" {0,3}(?:=++|-++)$")
+_FENCE = lazy(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+
+
+class CodeLines:
+    """Is given a text's lines in order."""
+
+    def __init__(self) -> None:
+        self._containers: list[int] = []
+        self._fence = ""
+        self._in_paragraph = self._in_empty_item = self._after_blank = False
+
+    def is_code(self, line: str) -> bool:
+        line = line.expandtabs(4).rstrip(" \r\n")
+        if not line and self._after_blank:
+            return False
+        self._after_blank = not line
+        kept, rest = self._inside_containers(line)
+        is_inside_all = kept == len(self._containers)
+        if self._fence and is_inside_all:
+            mark = rest.lstrip(" ")
+            if mark.startswith(self._fence) and not mark.strip(mark[0]) and not rest.startswith(_CODE_INDENT):
+                self._fence = ""
+            return True
+        if self._in_paragraph and is_inside_all and _UNDERLINE.match(rest):
+            self._in_paragraph = False
+            return False
+        opened, rest = _opened_by(
+            rest, _MOST_NESTED - kept, mid_paragraph=self._in_paragraph and is_inside_all
+        )
+        fence = _FENCE.match(rest)
+        is_text = bool(rest) and not (fence or _HEADING.match(rest) or _RULE.match(rest))
+        if is_text and self._in_paragraph and not opened:
+            return False  # a paragraph goes on, even without its containers' marks
+        is_indented = rest.startswith(_CODE_INDENT)
+        self._containers[kept:] = opened
+        self._fence = fence[1] if fence else ""
+        self._in_paragraph = is_text and not is_indented
+        self._in_empty_item = not rest and bool(opened) and opened[-1] != _QUOTE
+        return bool(fence) or is_indented
+
+    def _inside_containers(self, line: str) -> tuple[int, str]:
+        """How many of the open containers the line goes on with, and what is left of it inside them."""
+        for depth, width in enumerate(self._containers):
+            if width == _QUOTE:
+                if not (mark := _QUOTE_MARK.match(line)):
+                    return depth, line
+                line = line[mark.end() :]
+            elif line[:width].strip(" "):
+                return depth, line
+            else:
+                line = line[width:]
+        return len(self._containers) - (self._in_empty_item and not line), line
+
+
+def _opened_by(line: str, most: int, *, mid_paragraph: bool) -> tuple[list[int], str]:
+    opened: list[int] = []
+    while len(opened) < most:
+        if mark := _QUOTE_MARK.match(line):
+            opened.append(_QUOTE)
+        elif (mark := _ITEM_MARK.match(line)) and not _RULE.match(line):
+            is_empty = mark["empty"] is not None
+            if mid_paragraph and not opened and (is_empty or int(mark["number"] or 1) != 1):
+                break
+            opened.append(mark.end() + is_empty)
+        else:
+            break
+        line = line[mark.end() :]
+    return opened, line
