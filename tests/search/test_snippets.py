@@ -29,6 +29,7 @@ def shown(text, query, name="note.md"):
             "A kayak. Why · It floats.",
             3,
         ),
+        ("A kayak.\n\n## Kit\n### Oars\nTwo.\n", "A kayak. Kit · Oars · Two.", 1),
         ("# Kayak\n\n## Scope\n\n## History\n", "", 3),
         ("Text.\n\n## A kayak\n\n## History\n", "A kayak", 3),
         ("- [ ] **Buy** a `kayak`\n", "Buy a kayak", 1),

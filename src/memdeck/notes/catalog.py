@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck.notes.links import find_links, link_name, linked_names
+from memdeck.notes.names import folded
 from memdeck.notes.note import is_standing, read_note
 from memdeck.notes.resolve import Resolver
 from memdeck.vault import machine
@@ -52,6 +53,7 @@ class Catalog:
     vault: Vault
     listing: Listing
     _facts: dict[str, tuple[Any, ...]]
+    _links_read: dict[str, dict[str, None]] = field(default_factory=dict, init=False)
 
     @classmethod
     def load(cls, vault: Vault) -> "Catalog":
@@ -100,8 +102,8 @@ class Catalog:
 
     def claiming(self, context: str) -> list[str]:
         """Notes whose header names the context."""
-        wanted = context.casefold()
-        return [path for path, facts in self._facts.items() if _Facts(*facts).claimed_by.casefold() == wanted]
+        wanted = folded(context)
+        return [path for path, facts in self._facts.items() if folded(_Facts(*facts).claimed_by) == wanted]
 
     def mentioning(self, names: set[str]) -> list[str]:
         """Notes that may link to a file with one of these names."""
@@ -122,10 +124,6 @@ class Catalog:
             for name in facts[-1]:
                 mentions[name].append(path)
         return mentions
-
-    @cached_property
-    def _links_read(self) -> dict[str, dict[str, None]]:
-        return {}
 
     def links(self, path: str) -> dict[str, None]:
         """The other notes that this one links to, as an ordered set."""

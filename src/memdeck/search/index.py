@@ -9,14 +9,14 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
-from memdeck.search.shard import FORMAT, DamagedShardError, Postings, Row, Shard, bulk, remove_shard
+from memdeck.search.shard import FORMAT, DamagedShardError, Row, Shard, bulk, remove_shard
+from memdeck.search.snapshot import Snapshot
 from memdeck.vault import machine
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Listing, Stamp, walk
@@ -30,57 +30,16 @@ _BRIEF_BYTES = 4_000_000
 """Another memdeck's build of up to this much is waited for."""
 _MOST_WAIT_SECONDS = 20
 _FILE_CLOCK_LAG_NS = 20_000_000
-_MOST_REMEMBERED = 5000
 _FEW_NOTES = 3
 _MERGE_FACTOR = 4
 _SMALLEST_CLASS_BYTES = 8_000
 _LARGEST_MERGED_BYTES = 512_000
 _ABANDONED_AFTER_SECONDS = 3600
 
-_T = TypeVar("_T")
-
 
 class Progress(NamedTuple):
     done: int
     total: int
-
-
-@dataclass
-class Snapshot:
-    """The index at one moment. A document's id is its position in `rows`."""
-
-    listing: Listing = field(default_factory=Listing)
-    shards: list[tuple[Shard, int]] = field(default_factory=list)
-    rows: list[Row | None] = field(default_factory=list)
-    missing: dict[str, Stamp] = field(default_factory=dict)
-    _memo: dict[Hashable, Any] = field(default_factory=dict)
-
-    def remembered(self, key: Hashable, compute: Callable[[], _T]) -> _T:
-        """Each key press repeats most of the last one's work."""
-        value: _T | None = self._memo.get(key)
-        if value is None:
-            if len(self._memo) > _MOST_REMEMBERED:
-                self._memo.clear()
-            value = self._memo[key] = compute()
-        return value
-
-    def postings(self, stem: str) -> Postings:
-        def read() -> Postings:
-            found: Postings = {}
-            for shard, first in self.shards:
-                found |= shard.postings(stem, first)
-            return found
-
-        return self.remembered(stem, read)
-
-    def stems_from(self, prefix: str) -> set[str]:
-        return {stem for shard, _ in self.shards for stem in shard.stems_from(prefix)}
-
-    def words_from(self, prefix: str) -> set[str]:
-        return {word for shard, _ in self.shards for word in shard.words_from(prefix)}
-
-    def live_rows(self, shard: Shard, first: int) -> list[Row]:
-        return [row for row in self.rows[first : first + len(shard.rows)] if row]
 
 
 class Index:

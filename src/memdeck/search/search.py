@@ -1,37 +1,29 @@
 """A search, in its two stages: activities, then the notes of every context."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
 from memdeck.notes.activities import ActivityIndex, read_activities
-from memdeck.notes.note import read_note
-from memdeck.search.analyzer import STOP_WORDS, words
+from memdeck.notes.note import is_standing, read_note
+from memdeck.search.analyzer import LONGEST_WORD, STOP_WORDS, words
+from memdeck.search.favour import Favour
 from memdeck.search.index import Index
 from memdeck.search.query import Query, parse_query
 from memdeck.search.ranking import matching, rank
 from memdeck.search.results import Hit, Results
 from memdeck.search.scope import Filters, Scope
-from memdeck.search.shard import DamagedShardError, Row
+from memdeck.search.shard import DamagedShardError
 from memdeck.search.snippets import snippet
-from memdeck.search.topics import Topic, as_topic, matching_activities, nearest_activities
+from memdeck.search.topics import as_topic, matching_activities, nearest_activities
 from memdeck.vault.layout import Tier
-from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Problem
 from memdeck.wording import count, with_tilde
 
 DEFAULT_LIMIT = 10
-LISTED_FILE_FAVOUR = 1.35
-LISTED_FOLDER_FAVOUR = 1.1
-ACTIVE_CONTEXT_FAVOUR = 1.02
-ORIGIN_FAVOUR = {"imported": 0.95, "inferred": 0.9, "observation": 0.8}
-"""A stated card ranks as an ordinary note does."""
-CLOSED_FAVOUR = 0.25
-"""Low enough that its successor comes first even for the closed card's own title."""
 _WORDS_OF_A_NOTE = 25
 EVERYWHERE = Filters()
 
@@ -80,16 +72,17 @@ def similar(index: Index, paths: Sequence[Path], limit: int = DEFAULT_LIMIT) -> 
         words(" ".join(f"{note.title} " * 3 + " ".join(note.tags) + " " + note.body for note in notes))
     )
     telling = [w for w, _ in frequent.most_common() if w not in STOP_WORDS and len(w) > 3 and w.isalpha()]
-    text = " ".join(word[:40] for word in telling[:_WORDS_OF_A_NOTE])
+    text = " ".join(word[:LONGEST_WORD] for word in telling[:_WORDS_OF_A_NOTE])
     context = index.vault.place(paths[0], notes[0].claimed_by).context
     results = search(
         index, text, Filters(tiers=(Tier.LONG_TERM,)), limit=limit + len(paths) + 5, active=context
     )
-    standing = index.vault.layout.standing_names
     hits = [
         hit
         for hit in results.hits
-        if not hit.closed and Path(hit.path) not in paths and Path(hit.path).stem.lower() not in standing
+        if not hit.closed
+        and Path(hit.path) not in paths
+        and not is_standing(index.vault, hit.path, pinned=False)
     ]
     return [] if results.corrected else hits[:limit]
 
@@ -124,11 +117,11 @@ class _Search:
         matched = matching_activities(self._activities, query)
         topics = [as_topic(vault, self._activities, activity, notes) for activity in matched]
         scope = self._scope(query, self._filters)
-        most_favour = (LISTED_FILE_FAVOUR if topics else 1) * ACTIVE_CONTEXT_FAVOUR
-        if self._snapshot.remembered("has cards", lambda: any(r.origin for r in self._snapshot.rows if r)):
-            most_favour /= CLOSED_FAVOUR * min(ORIGIN_FAVOUR.values())  # a note also rises as others sink
-        favour = _favour(vault, topics, self._active, sinks_closed=not self._filters.as_of)
-        ranking = rank(scope, query, self._limit, favour, most_favour)
+        has_cards = self._snapshot.remembered(
+            "has cards", lambda: any(r.origin for r in self._snapshot.rows if r)
+        )
+        favour = Favour(vault, topics, self._active, sinks_closed=not self._filters.as_of)
+        ranking = rank(scope, query, self._limit, favour.of, favour.most(among_cards=has_cards))
         hits = []
         for score, document in ranking.best:
             row = scope.rows[document]
@@ -154,24 +147,3 @@ class _Search:
         if not results.activities:
             results.nearest_activities = nearest_activities(self._activities, query)
         return results
-
-
-def _favour(
-    vault: Vault, topics: list[Topic], active: str | None, *, sinks_closed: bool
-) -> Callable[[Row], float]:
-    listed = {str(path) for topic in topics for path in topic.paths}
-    folders = tuple(path + os.sep for path in listed)
-
-    def favour(row: Row) -> float:
-        factor = (
-            LISTED_FILE_FAVOUR
-            if row.path in listed
-            else LISTED_FOLDER_FAVOUR
-            if row.path.startswith(folders)
-            else 1
-        )
-        factor *= ORIGIN_FAVOUR.get(row.origin, 1) * (CLOSED_FAVOUR if row.closed and sinks_closed else 1)
-        is_active = active and vault.place(row.path, row.claimed_by).context == active
-        return factor * ACTIVE_CONTEXT_FAVOUR if is_active else factor
-
-    return favour

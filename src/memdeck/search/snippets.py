@@ -25,7 +25,8 @@ _MARKUP = re.compile(
 )
 _BLOCK_START = re.compile(r"\s*(?:$|\||(?:#+|\*+|[-+]|\d+[.)]) )")
 _OPENING_HEADING = re.compile(r"\s*+(?:(?:# .*+|.++\n {0,3}===++)[ \t]*+\n\s*+(?=\S))?")
-_EMPTY_SECTION = re.compile(r"^#{2,6} .*+(?=\s*+(?:#{1,6} |\Z))", re.M)
+_EMPTY_SECTION = re.compile(r"^(#{2,6}) .*+(?=\s*+(?:(?!\1#)#{1,6} |\Z))", re.M)
+_SPACE = re.compile(r"\s")
 _PAUSE = re.compile(r"[.!?]\s+|\n\s*\n|\n(?=[\0\d])")
 
 
@@ -71,7 +72,7 @@ def _start(text: str, passage: list[Match], floor: int) -> tuple[int, bool]:
     if earliest == floor:
         return floor, False
     earliest = max(earliest, at - _MOST_LEAD)
-    space = re.compile(r"\s").search(text, earliest - 1, at)
+    space = _SPACE.search(text, earliest - 1, at)
     return space.end() if space else at, True
 
 

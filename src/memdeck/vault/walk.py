@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ def walk_folders(vault: Vault, folders: Iterable[Path], most: int | None = None)
         folder = pending.pop()
         try:
             with os.scandir(folder) as scan:
-                entries = list(scan) if most is None else [e for e, _ in zip(scan, range(most), strict=False)]
+                entries = list(islice(scan, most))
         except OSError as error:
             listing.problems.append(Problem(folder, f"cannot be listed ({error.strerror})"))
             continue
