@@ -144,3 +144,32 @@ async def test_an_agents_environment_gets_the_agents_view(home, monkeypatch):
         seen.append(person.screen)
     for hidden in ("coaching", "frighten", "Fears", "→ Therapy"):
         assert hidden not in "\n".join(seen)
+
+
+async def test_a_search_shows_more_on_request(home):
+    for number in range(25):
+        home.write(f"{SHORT}/{number}.md", f"Otter number {number}.\n")
+    async with opened(home.vault) as person:
+        await person.type("otter", "enter")
+        first = {item.value for item in person.app.screen.notes.rows.items}
+        assert "20 of 25 notes" in person.screen
+        await person.press("end", "enter")
+        assert "─ 25 notes" in person.screen
+        assert str(person.app.screen.note) not in first
+
+
+@pytest.mark.parametrize("command", ["/save", "/backlog", "/decide"])
+async def test_shared_refuses_a_projects_form_before_anything_is_typed(home, command):
+    async with opened(home.vault, "shared") as person:
+        await person.type(command, "enter")
+        assert "shared is no project" in person.told
+        assert "esc cancel" not in person.screen
+
+
+async def test_org_links_show_their_words_and_an_empty_note_says_so(home):
+    home.write(f"{SHORT}/a.org", "* Plan\nRead [[https://example.com/x][the guide]] and [[other]].\n")
+    home.write(f"{SHORT}/b.md", "---\ntags: [x]\n---\n")
+    async with opened(home.vault) as person:
+        assert "Read the guide and other." in person.screen
+        await person.press("down")
+        assert "This note has no text." in person.screen

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from memdeck import clock
+from memdeck.changes.lock import locked
 from memdeck_tui.screens.main import MainScreen
 from piloting import opened
 from support import memdeck
@@ -52,6 +53,15 @@ async def test_a_whole_review_is_a_commit_for_each_decision(week):
     assert "[[boundaries]]" in week.read(f"{LONG}/INDEX.md")
     assert " finish " in week.read("Reviews/2026-W11.md")
     assert week.git("status", "--porcelain") == ""
+
+
+async def test_the_summary_waits_for_the_last_decision(week):
+    async with opened(week.vault, review="") as person:
+        await person.press("l", "ctrl+a")
+        with locked(week.vault):
+            await person.pilot.press("a")
+            await person.sees("Adding up…")
+        await person.sees("4 archived")
 
 
 async def test_keys_pressed_faster_than_git_all_land_in_order(week):

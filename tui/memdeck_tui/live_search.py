@@ -8,7 +8,8 @@ from memdeck_tui.memory import Memory
 if TYPE_CHECKING:
     from memdeck.search.results import Results
 
-_MOST_HITS = 20
+_FIRST_HITS = 20
+_MORE_HITS = 80
 
 
 class LiveSearch:
@@ -17,10 +18,11 @@ class LiveSearch:
         self._memory, self._found = memory, found
         self.words = ""
         self.with_archive = False
+        self._limit = _FIRST_HITS
         self.results: Results | None = None
 
     def look_for(self, words: str, active: str) -> None:
-        self.words, self.results = words, None
+        self.words, self.results, self._limit = words, None, _FIRST_HITS
         if words:
             self.run(active)
 
@@ -35,7 +37,7 @@ class LiveSearch:
 
             # With nothing typed, a trial search loads what the first key would have to wait for.
             text, filters = words or "a", Filters(archive=archive)
-            return search(index, text, filters, limit=_MOST_HITS, active=active, typing=True)
+            return search(index, text, filters, limit=self._limit, active=active, typing=True)
 
         def show(results: "Results") -> None:
             if words and words == self.words:
@@ -45,6 +47,10 @@ class LiveSearch:
                 self._memory.warn([] if results.unindexed else results.notices)
 
         self._memory.lane("search").submit(search, show)
+
+    def find_more(self, active: str) -> None:
+        self._limit += _MORE_HITS
+        self.run(active, is_update=True)
 
     def run_if_more_is_indexed(self, active: str) -> None:
         index, results = self._memory.indexer.index, self.results

@@ -51,6 +51,11 @@ class Memory:
         return not watching or any(lane.is_busy for lane in self._lanes.values())
 
     @property
+    def is_behind(self) -> bool:
+        """Whether `shelves` has yet to take in a change."""
+        return self.writes.is_busy or self.lane("read").is_busy
+
+    @property
     def is_opening_dialog(self) -> bool:
         return self.lane("dialog").is_busy
 

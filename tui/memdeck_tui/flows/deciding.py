@@ -182,8 +182,8 @@ class Deciding:
             self.failed()
             retry(error)
 
-        self.started()
         self.memory.write(build, self.done, failed)
+        self.started()
 
 
 def _placement(values: Values, title: str) -> Placement:

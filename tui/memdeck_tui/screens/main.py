@@ -22,7 +22,7 @@ from memdeck_tui.text import MUTED, plain
 from memdeck_tui.tiers import TABS, tab_of
 from memdeck_tui.widgets.command_line import CommandLine
 from memdeck_tui.widgets.context_panels import ContextList, WhereYouStopped
-from memdeck_tui.widgets.note_list import NoteList
+from memdeck_tui.widgets.note_list import MORE, NoteList
 from memdeck_tui.widgets.preview import Preview
 from memdeck_tui.widgets.row_list import RowList, fixed
 from memdeck_tui.widgets.status_bar import StatusBar
@@ -150,7 +150,7 @@ class MainScreen(MainActions):
             self.preview.show_note(note, results.corrected or results.query, match)
         elif note:
             self.preview.show_note(note)
-        elif value:
+        elif value and value is not MORE:
             self._show_topic(value)
         elif results:
             self.preview.show_text("Ways to search", guides.SEARCHING)
@@ -198,8 +198,11 @@ class MainScreen(MainActions):
         self.notes.rows.focus()
 
     @on(RowList.Chosen, "#notes")
-    def _note_chosen(self) -> None:
-        (self.preview.page if self.note else self.preview.links).focus()
+    def _note_chosen(self, event: RowList.Chosen) -> None:
+        if event.value is MORE:
+            self._search.find_more(self.context.name)
+        else:
+            (self.preview.page if self.note else self.preview.links).focus()
 
     def action_w(self, name: str = "") -> None:
         if not name:

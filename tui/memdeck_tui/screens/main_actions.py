@@ -34,6 +34,19 @@ class MainActions(CommandScreen):
         else:
             self.notify("No note is under the cursor.", severity="warning", timeout=3)
 
+    def _in_project(self, act: Callable[[], object]) -> None:
+        """Refuses before the form is filled in, not after."""
+        from memdeck.projects.files import required_state_path
+
+        try:
+            required_state_path(self.memory.vault, self.context)
+        except MemdeckError as error:
+            self.memory.complain(
+                MemdeckError(error.message, "/w switches to a context; /add-context makes one.")
+            )
+        else:
+            act()
+
     def _decide(self, start: "Callable[[Deciding], object]") -> None:
         from memdeck_tui.flows.deciding import Deciding
 
@@ -80,17 +93,17 @@ class MainActions(CommandScreen):
     def action_save(self) -> None:
         from memdeck_tui.flows.project import save_state
 
-        save_state(self.app, self.memory, self.context)
+        self._in_project(lambda: save_state(self.app, self.memory, self.context))
 
     def action_backlog(self, text: str = "") -> None:
         from memdeck_tui.flows.project import add_task
 
-        add_task(self.app, self.memory, self.context, text)
+        self._in_project(lambda: add_task(self.app, self.memory, self.context, text))
 
     def action_decide(self, title: str = "") -> None:
         from memdeck_tui.flows.project import write_decision
 
-        write_decision(self.app, self.memory, self.context, title)
+        self._in_project(lambda: write_decision(self.app, self.memory, self.context, title))
 
     def action_activity(self) -> None:
         from memdeck_tui.flows.activities import list_under_activity

@@ -104,6 +104,8 @@ class ReviewScreen(ReviewDecisions):
             self._show_advice()
         elif self.step == QUEUE:
             self._queue.show_cards(sitting, self.key_of)
+        elif self.step == SUMMARY and self.memory.is_behind:
+            self._summary.show_waiting()
         elif self.step == SUMMARY and self._advising.overview:
             self._summary.show(self._advising.overview, sitting, self.key_of)
         if self.is_current:

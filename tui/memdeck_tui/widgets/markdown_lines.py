@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 
 from markdown_it.token import Token
-from rich.console import Console, RenderableType
-from rich.markdown import Heading, Markdown
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Heading, Markdown
 from rich.segment import Segment
+from rich.syntax import Syntax
 from rich.text import Text
 from rich.theme import Theme
 from textual.strip import Strip
@@ -18,6 +19,7 @@ _MOST_CHARACTERS = 24_000
 _MOST_LINES = 500
 _LEAD_CHARACTERS = 200
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]+)\]\]")
+_ORG_LINK = re.compile(r"\[\[(?:[^\[\]]+\]\[)?([^\[\]]+)\]\]")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 Spans = Callable[[str], list[tuple[int, int]]]
 
@@ -26,8 +28,15 @@ class _Heading(Heading):
     LEVEL_ALIGN = dict.fromkeys(Heading.LEVEL_ALIGN, "left")
 
 
+class _Code(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Syntax(
+            str(self.text).rstrip(), self.lexer_name, theme=self.theme, word_wrap=True, padding=(0, 1)
+        )
+
+
 class _NoteMarkdown(Markdown):
-    elements = {**Markdown.elements, "heading_open": _Heading}
+    elements = {**Markdown.elements, "heading_open": _Heading, "fence": _Code, "code_block": _Code}
 
     def __init__(self, text: str, *, dark: bool) -> None:
         super().__init__(text, code_theme="github-dark" if dark else "friendly")
@@ -52,6 +61,13 @@ def _inline(token: Token) -> Iterator[Token]:
     for number, piece in enumerate(_WIKILINK.split(token.content)):
         text = Token("text", "", 0, content=printable(piece))  # an entity may have spelled a control code
         yield from (Token("link_open", "a", 1), text, Token("link_close", "a", -1)) if number % 2 else (text,)
+
+
+def _org(text: str) -> Text:
+    pieces = enumerate(_ORG_LINK.split(text))
+    shown = Text.assemble(*((piece, "markdown.link" if number % 2 else "") for number, piece in pieces))
+    shown.highlight_regex(r"(?m)^\*+ .*", "markdown.h2")
+    return shown
 
 
 def excerpt(text: str, line: int, word: str = "") -> str:
@@ -80,9 +96,7 @@ def note_lines(
 ) -> tuple[list[Strip], int]:
     """The lines, and the number of the one with the most matches."""
     console = Console(file=io.StringIO(), width=width, color_system="truecolor", theme=_theme(colours))
-    renderable: RenderableType = (
-        _NoteMarkdown(printable(text), dark=dark) if markdown else Text(printable(text))
-    )
+    renderable = _NoteMarkdown(printable(text), dark=dark) if markdown else _org(printable(text))
     rendered = console.render_lines(renderable, pad=False)
     filled = [any(segment.text.strip() for segment in segments) for segments in rendered]
     rendered = [segments for at, segments in enumerate(rendered) if filled[at] or (at and filled[at - 1])]

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from memdeck.search.results import Hit, Results
     from memdeck_tui.shelves import Listed, Shelves
 
+MORE = object()
+"""The value of the row that asks for more hits."""
 _EMPTY = {
     Tier.SHORT_TERM: "No short-term notes.\n\n/new adds one.",
     Tier.LONG_TERM: "Nothing long-term yet.\n\n/review promotes what is worth keeping.",
@@ -50,6 +52,7 @@ class NoteList(Vertical):
         super().__init__(classes="panel")
         self._tabs = _Tabs(id="tabs")
         self.rows = RowList("notes")
+        self._hits_shown = 0
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self.rows)
@@ -89,13 +92,17 @@ class NoteList(Vertical):
         for context, hits in results.by_context().items():
             items.append(fixed(None, plain(context, "bold $primary")))
             items += [Item(hit.path, partial(_hit_row, hit), 2) for hit in hits]
+        if (left_out := results.total - len(results.hits)) > 0:
+            items.append(fixed(MORE, plain(f"Show more of the other {left_out:,}…", "$primary")))
         tips = advice(results, f"{archive_key or '/search-archive'} includes it")
         verdict = f"No note has “{results.query.strip()}”."
         if results.unindexed:
             verdict = "Nothing so far. Notes are still being indexed, and show here as they are found."
         if items and not results.total:
             items += [fixed(None, plain(tip, MUTED)) for tip in tips]
-        best = results.hits[0].path if results.hits and not keep_place else None
+        unseen = results.hits[self._hits_shown :] if self.rows.value is MORE else []
+        best = next((hit.path for hit in (unseen if keep_place else results.hits)), None)
+        self._hits_shown = len(results.hits)
         self.rows.show(items, "\n\n".join([verdict, *tips]), at=best, keep_place=keep_place)
 
 

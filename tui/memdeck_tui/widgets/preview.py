@@ -89,12 +89,12 @@ class Preview(Vertical):
         note = read_note(path)
         if (visible := visible_text(self._memory.vault, path, note.text)) != note.text:
             note = parse_note(path, visible)
-        return _Reading(
-            note.title,
-            self._about_note(path, note, width),
-            _page(path, note, query, match),
-            self._links(path),
-        )
+        about, page = self._about_note(path, note, width), _page(path, note, query, match)
+        if note.problem:
+            about = lines(about, plain(f"This note {note.problem}.", "$warning"))
+        elif not page.text.strip():
+            about = lines(about, plain("This note has no text.", MUTED))
+        return _Reading(note.title, about, page, self._links(path))
 
     def _about_note(self, path: Path, note: "Note", width: int) -> Content:
         shelves, place = self._memory.shelves, self._memory.vault.place(path, note.claimed_by)
@@ -110,9 +110,7 @@ class Preview(Vertical):
             about = longer
         if plain(note.title).cell_length > width - _BORDER_TITLE_MARGIN:
             about = lines(plain(shorten(note.title, _LONGEST_TITLE), "bold"), about)
-        if note.problem:
-            return lines(about, plain(f"This note {note.problem}.", "$warning"))
-        return about if note.text.strip() else lines(about, plain("This note is empty.", MUTED))
+        return about
 
     def _links(self, path: Path) -> list[Item]:
         shelves = self._memory.shelves

@@ -54,6 +54,9 @@ class Summary(VerticalScroll, can_focus=False):
         self.add_class("panel")
         yield Clickable()
 
+    def show_waiting(self) -> None:
+        self.query_one(Static).update(plain("Adding up…", MUTED))
+
     def show(self, overview: Overview, sitting: Sitting, key_of: KeyOf) -> None:
         vault = overview.catalog.vault
         log, load = log_path(vault, clock.today()), overview.health.figures[0]
