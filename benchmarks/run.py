@@ -9,6 +9,7 @@ from pathlib import Path
 
 import app_speed
 import growth
+import limits
 import quality
 import speed
 import transcripts
@@ -25,9 +26,10 @@ PARTS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "updates": growth.update_rows,
     "tenfold": growth.tenfold_rows,
     "capture": transcripts.rows,
+    "limits": limits.rows,
 }
 """A part is a function from the bench to its rows."""
-SLOW_PARTS = ("updates", "tenfold", "capture")
+SLOW_PARTS = ("updates", "tenfold", "capture", "limits")
 
 
 def main() -> None:
@@ -42,7 +44,7 @@ def main() -> None:
         help='lines of {"q", "context", "answers"} about notes/ beside the file, else about --folder',
     )
     parser.add_argument("--only", nargs="+", choices=PARTS, help="run these parts")
-    parser.add_argument("--all", action="store_true", help=f"run {' and '.join(SLOW_PARTS)} too")
+    parser.add_argument("--all", action="store_true", help=f"run {', '.join(SLOW_PARTS)} too")
     parser.add_argument("--runs", type=_positive, default=15, help="of each quick command (default: 15)")
     parser.add_argument("--builds", type=_positive, default=1, help="of each first index (default: 1)")
     parser.add_argument(
