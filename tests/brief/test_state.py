@@ -1,3 +1,4 @@
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.projects.state import parse_state
+from savings import SAVINGS
 
 STATE = (
     "# State — garden\n\n## Now\nDigging.\n\n## Next steps\n- Buy seeds\n- Call Ann\n\n## Blockers\nNo rain\n"
@@ -35,6 +37,19 @@ VARIANTS = {
     "comment": STATE.replace(STEPS, "<!-- one a line -->\n" + STEPS),
     "code": STATE.replace("Digging.", "Digging.\n```\n# next\nnext: 1\n```"),
     "look-alike": STATE + "## Next.js upgrade\nDone.\n",
+    "look-alike-title": STATE.replace("State — garden", "Next Big Thing"),
+    "section-as-title": f"# Next steps\n{STEPS}# Now\nDigging.\n# Blockers\nNo rain",
+    "no-space-after-hashes": STATE.replace("## ", "##"),
+    "underscores": f"__Now__\nDigging.\n\n👉 __Next steps__\n{STEPS}\n__Blockers__\nNo rain\n",
+    "labels-above": f"Now:\nDigging.\n\nNext steps:\n{STEPS}\nBlockers:\n\nNo rain\n\nMore.\n",
+    "one-underlined": STATE.replace("## Blockers", "Blockers\n--------"),
+    "numbered-keys": "Digging.\n1. Next: Buy seeds\n2. [ ] Next step : Call Ann\n3. 🚧 Blockers:: No rain",
+    "decomposed": unicodedata.normalize("NFD", f"Digging.\nСледующий шаг:\n{STEPS}Блокеры: No rain"),
+    "all-in-frontmatter": "---\nNext-Steps: [Buy seeds, Call Ann]\nblockers: No rain\n---\nDigging.",
+    "dashes": STATE.replace("- ", "— "),
+    "given-up": STATE.replace(STEPS, "- ~~Dig~~\n- [-] Weed\n- [/] Buy seeds\n- Call Ann\n\n* * *\n"),
+    "commented-out": STATE + "<!--\n## Next\n- Dig\n-->\n",
+    "nested-fences": STATE.replace("Digging.", "Digging.\n````\n```\n````\n```inline``` code"),
 }
 
 
@@ -50,6 +65,11 @@ def test_an_ordinary_variant_reads_the_same(variant):
     assert "seeds" not in state.rest
 
 
+@given(st.sampled_from([text for text in VARIANTS.values() if "\r" not in text]), SAVINGS)
+def test_any_dialect_reads_the_same_however_it_is_saved(text, saved):
+    assert parse(saved(text)) == parse(text)
+
+
 @pytest.mark.parametrize(
     "written", ["", "None.", "- —", "_none so far_", "No blockers", "Нет", "Блокеров нет.", "n/a"]
 )
@@ -57,7 +77,7 @@ def test_ways_to_say_that_nothing_blocks(written):
     assert parse(f"## Blockers\n{written}\n").blockers == []
 
 
-@pytest.mark.parametrize("piece", "[ *_#`|")
+@pytest.mark.parametrize("piece", "[ *_#`|,:-<")
 def test_a_long_run_of_one_sign_is_read(piece):
     step = f"{piece * 100_000}go"
     assert parse(f"## Next\n- {step}\n{step}\n").next_steps[0].endswith("go")

@@ -1,8 +1,12 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memdeck.changes.activity_edits import add_activity, link_activities
 from memdeck.errors import MemdeckError
-from memdeck.notes.activities import listed_paths, read_activities
+from memdeck.notes.activities import listed_paths, parse_activities, read_activities
+from memdeck.vault.text import CONFIG_LIMIT
+from savings import SAVINGS
 from support import memdeck, memdeck_json
 
 INDEX = "memory-index.md"
@@ -23,10 +27,23 @@ DIALECTS = {
     "links": "### Сад\n- Files:\n    - [A](a.md)\n"
     f"«    - [My voice](<{NOTE}>)\n- Keywords: new\n- Related activities: Blog\n»\n"
     f"«### Blog\n\n- Keywords: post\n- Related activities: Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»",
+    "underlined": "Сад\n---\n- Keywords: [лук«, new»]\n- Files:\n  1. a.md\n"
+    f"«  2. My voice: {NOTE}\n- Related activities: Blog\n»\n"
+    "«Blog\n----\n\n- Keywords: post\n- Related activities: Сад\n\n»"
+    "Links\n---\n| Activity | B | Link |\n|-|-|-|\n«| Сад | Blog | why |\n»",
+    "bold-names": "# Index\n**Сад**\n- Keywords — лук«, new» <!-- mine -->\n"
+    f"«- Files —\n  - My voice: {NOTE}\n- Related activities — Blog\n»\n"
+    f"«**Blog**\n\n- Keywords — post\n- Related activities — Сад\n\n»{TABLE[1:]}«| Сад | Blog | why |\n»",
+    "subheadings": "### Сад\n#### Keywords\n- лук\n«- new\n»#### Files\n- [x] a.md\n"
+    f"«- [ ] My voice: {NOTE}\n#### Related activities\n- Blog\n»\n"
+    f"«### Blog\n\n#### Keywords\n- post\n#### Related activities\n- Сад\n\n»"
+    f"{TABLE[1:]}«| Сад | Blog | why |\n»",
 }
 
 
-@pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("\ufeff", "\r\n")], ids=["lf", "bom-crlf"])
+@pytest.mark.parametrize(
+    ("start", "ending"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")], ids=["lf", "bom-crlf", "cr"]
+)
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_additions_follow_the_dialect_and_disturb_no_byte(plain_home, dialect, start, ending):
     pieces = (start + DIALECTS[dialect]).replace("\n", ending).replace("»", "«").split("«")
@@ -98,9 +115,10 @@ def test_any_file_name_reads_back(plain_home):
     [
         ("### Сад\n- Keywords: лук\n".encode("cp1251"), "is not UTF-8"),
         (b"\n" * (5 * 2**20 + 1), "is larger than 5 MB"),
-        (b"```\nAn example\n", "has a code block that is never closed"),
+        (b"```\nAn example\n", "has a code block that is never closed (line 1)"),
+        (b"x" * (CONFIG_LIMIT - 10), "would be over 5 MB"),
     ],
-    ids=["cp1251", "large", "open-fence"],
+    ids=["cp1251", "large", "open-fence", "nearly-full"],
 )
 def test_an_index_that_cannot_be_read_is_left_alone(plain_home, content, cause):
     index = plain_home.write(INDEX, content)
@@ -118,3 +136,39 @@ def test_a_link_needs_two_known_activities(plain_home, other, cause):
     )
     with pytest.raises(MemdeckError, match=cause):
         plain_home.apply(link_activities, "Blog", other)
+
+
+def test_a_placeholder_gives_way_to_the_first_item(plain_home):
+    plain_home.write(INDEX, "### A\n- Keywords: —\n")
+    plain_home.apply(add_activity, "A", ["one"])
+    assert plain_home.read(INDEX) == "### A\n- Keywords: one\n"
+
+
+def test_an_index_named_in_another_case_is_the_one_that_is_edited(plain_home):
+    plain_home.write("Memory-Index.md", "### A\n- Keywords: one\n")
+    plain_home.apply(add_activity, "A", ["two"])
+    assert plain_home.read("Memory-Index.md") == "### A\n- Keywords: one, two\n"
+
+
+WORDS = st.lists(st.sampled_from([*"aя1 #*[]|:,`", "Files", "<!--", "-->"]), min_size=1, max_size=4).map(
+    "".join
+)
+
+
+@given(dialect=st.sampled_from(list(DIALECTS.values())), saved=SAVINGS, name=WORDS, keyword=WORDS)
+def test_an_addition_only_inserts_or_is_refused(plain_home, dialect, saved, name, keyword):
+    before = saved("".join(dialect.replace("»", "«").split("«")[::2]))
+    index = plain_home.write(INDEX, before)
+    try:
+        after = add_activity(plain_home.vault, name, [keyword]).read(index)
+    except MemdeckError:
+        return
+    rest = iter(after)
+    assert all(character in rest for character in before)
+    (old,), (kept, _) = (parse_activities(text).activities for text in (before, after))
+    assert (kept.name, kept.keywords, kept.files, kept.related) == (
+        old.name,
+        old.keywords,
+        old.files,
+        old.related,
+    )

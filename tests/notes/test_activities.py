@@ -1,8 +1,13 @@
+import re
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.notes.activities import listed_paths, parse_activities, read_activities
+from savings import SAVINGS
+from support import memdeck
 
 INDEX = """\
 # Индекс
@@ -57,13 +62,45 @@ VARIANTS = {
     .replace("Связь", "C"),
     "another-table": INDEX + "\n## Legend\n| Sign | Meaning |\n|---|---|\n| ! | urgent |\n",
     "example": "```\n### Example\n- Keywords: x\n```\n" + INDEX,
+    "nested-fences": "````\n```\n````\n```inline``` code\n" + INDEX,
+    "commented-out": INDEX + "<!--\n### Old\n- Keywords: x\n-->\n",
+    "lone-cr": INDEX.replace("\n", "\r"),
+    "underlined": re.sub(r"(?m)^#+ (.*)", r"\1\n---", INDEX),
+    "bold-names": re.sub(r"(?m)^### (.*)", r"**\1**", INDEX),
+    "no-space-after-hashes": INDEX.replace("### ", "###"),
+    "numbered-names": INDEX.replace("### ", "### 1. "),
+    "subheadings": INDEX.replace("- Файлы:", "#### Файлы").replace("- Keywords: ", "#### Keywords\n"),
+    "no-colon": INDEX.replace("- Файлы:", "- **Файлы**"),
+    "dashes": INDEX.replace(": ", " — "),
+    "no-space-after-colons": INDEX.replace(": ", ":"),
+    "dataview": INDEX.replace("Keywords:", "Keywords::"),
+    "synonyms": INDEX.replace("Keywords", "Tags").replace("Файлы", "Related files"),
+    "hashtags": INDEX.replace("рассада, грядка", "#рассада #грядка"),
+    "brackets": INDEX.replace("рассада, грядка", "[рассада, грядка]"),
+    "bold-path": INDEX.replace(PLAN, f"**{PLAN}**"),
+    "full-stop": INDEX.replace(PLAN, f"{PLAN}."),
+    "caption-last": INDEX.replace(f"План: {PLAN}", f"{PLAN}: план"),
+    "anchors": INDEX.replace(": Бюджет", ": [[#Бюджет|деньги]]").replace("| Бюджет", "| [Бюджет](#бюджет)"),
+}
+RESPELLINGS = {
+    "bullets": lambda text: text.replace("- ", "– "),
+    "tick-boxes": lambda text: re.sub(r"(?m)^(\s*-) (?!\[)", r"\1 [ ] ", text),
+    "tabs": lambda text: text.replace("\n  ", "\n\t"),
+    "narrow-spaces": lambda text: text.replace(": ", ":\u202f"),
+    "capitals": lambda text: text.replace("Keywords", "KEYWORDS").replace("Файлы", "файлы"),
+    "emoji": lambda text: text.replace(" Файлы", " 📁 Файлы"),
+    "bold": lambda text: text.replace("Keywords:", "__Keywords:__"),
+    "middle-dots": lambda text: text.replace(", ", " · "),
+    "backslashes": lambda text: text.replace("Garden/beds/", "Garden\\beds\\"),
+    "comments": lambda text: text.replace("грядка", "грядка <!-- , more -->"),
+    "remark": lambda text: text.replace(": Бюджет\n", ": Бюджет (семена)\n"),
 }
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_an_ordinary_variant_reads_the_same(variant):
     text = VARIANTS[variant]
-    index = parse_activities(text)
+    index = parse_activities(text, commented_too=False)
     assert [
         (a.name, a.keywords, [text[f.start : f.end] for f in a.files], a.related) for a in index.activities
     ] == [
@@ -151,3 +188,87 @@ def test_what_is_written_reads_back(activities):
     assert [
         (a.name, a.keywords, [f.target for f in a.files]) for a in parse_activities(text).activities
     ] == activities
+
+
+def read(text):
+    index = parse_activities(text)
+    activities = [
+        (a.name, a.keywords, [f.target for f in a.files], index.related_to(a)) for a in index.activities
+    ]
+    return activities, index.cross_links, index.warnings
+
+
+@pytest.mark.parametrize(
+    ("written", "path"),
+    [
+        (r"Plan: Notes\Garden\plan.md", "Notes/Garden/plan.md"),
+        (r"`Notes\_drafts\plan.md`", "Notes/_drafts/plan.md"),
+        (r"Notes/\_drafts/my\ plan.md", "Notes/_drafts/my plan.md"),
+        ("README.md: docs/README.md", "docs/README.md"),
+        ("01 - Projects/a — b.md", "01 - Projects/a — b.md"),
+        ("Plan — spring.md", "Plan — spring.md"),
+        ("Plan — spring: Notes/a.md", "Notes/a.md"),
+        ("Notes/talk at 10:30.md", "Notes/talk at 10:30.md"),
+        ("Notes/a.md — see: Notes/b.md", "Notes/a.md"),
+        ("Tags: Notes/tags.pdf", "Notes/tags.pdf"),
+    ],
+)
+def test_the_path_in_a_line(written, path):
+    assert read(f"### A\n- Files:\n  - {written}\n")[0] == [("A", [], [path], [])]
+
+
+def test_an_activity_or_a_keyword_may_be_called_like_a_label():
+    text = "## All\n### Files\n- Keywords:\n  - files\n  - tags\n### Related\n**Important**\n- Keywords: a\n"
+    assert read(text)[0] == [("Files", ["files", "tags"], [], []), ("Related", ["a"], [], [])]
+
+
+def test_decomposed_letters_name_the_same_labels_and_activities():
+    text = unicodedata.normalize("NFD", "### Мой сад\n- Файлы: a.md\n") + "### B\n- Related: мой сад\n"
+    name = unicodedata.normalize("NFD", "Мой сад")
+    assert read(text)[0] == [(name, [], ["a.md"], []), ("B", [], [], [name])]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("---\na: b\n---\n\n```\n### A\n- Keywords: a\n", "has a code block that is never closed (line 5)"),
+        ("<!-- old\n### A\n- Keywords: a\n", "has a comment that is never closed (line 1)"),
+        ("- Keywords: a\n", "has, on line 1, a “Keywords” line without a heading of its own"),
+        (
+            "### A\n- Keywords: a\nB\n- Keywords: b\n",
+            "has, on line 4, a “Keywords” line without a heading of its own",
+        ),
+        ("\ufeff### A\r\n- Keywrods: a\r\n", "has, on line 2, a label that is not read; write “Keywords”"),
+        pytest.param(
+            "### A\n- Files: " + "a/" * 100_000, "has, on line 2, a path that no file can have", id="long"
+        ),
+    ],
+)
+def test_what_is_passed_over_is_named_with_its_line(text, warning):
+    assert parse_activities(text, commented_too=False).warnings == [warning]
+
+
+@pytest.mark.parametrize("sign", ["[", "`", "|", "*", " ", ",", "](", "<!--", ":"])
+def test_a_long_run_of_one_sign_costs_no_other_activity(sign):
+    run = sign * 100_000
+    text = f"### x{run}\n- Files: x{run}x\n- Related: x{run}x\nx{run}\n{INDEX}"
+    assert read(text)[0][1:] == read(INDEX)[0]
+
+
+@given(st.lists(st.sampled_from(list(RESPELLINGS.values())), max_size=4), SAVINGS)
+def test_variants_combine(respellings, saved):
+    text = INDEX
+    for respelled in respellings:
+        text = respelled(text)
+    assert read(saved(text)) == read(INDEX)
+
+
+def test_a_private_activity_stays_hidden_when_it_is_commented_out(plain_home):
+    plain_home.configure(private=["Diary"])
+    plain_home.write(
+        "memory-index.md",
+        "### Blog\n- Keywords: post\n<!-- ### Grief\n- Keywords: sorrow\n- Files: Diary/a.md -->\n",
+    )
+    assert [activity.name for activity in read_activities(plain_home.vault).activities] == ["Blog"]
+    shown = memdeck("show", "memory-index.md", env={"CLAUDE_CODE_SESSION_ID": "one"}).stdout
+    assert shown.strip() == "### Blog\n- Keywords: post"

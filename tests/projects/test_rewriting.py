@@ -8,6 +8,7 @@ from memdeck.projects.escaping import as_item, from_item
 from memdeck.projects.outline import BLOCKERS, NEXT
 from memdeck.projects.rewriting import with_items, with_now
 from memdeck.projects.state import parse_state, says_nothing
+from savings import SAVINGS
 
 ENGLISH = "# State — garden\n\n## Now\n\nDigging.\n\n## Next step\n\nBuy seeds\n\n## Blockers\n\nNo rain\n"
 RUSSIAN = "# State — сад\n\n## Сейчас\nDigging.\n\n## Следующий шаг\nBuy seeds\n\n## Блокеры\nNo rain\n"
@@ -31,6 +32,10 @@ DIALECTS = {
     "nested": "## Status\nDigging.\n### Next\nBuy seeds\n### Blockers\nNo rain\n### Links\nNone yet\n",
     "labels": "## Now\nDigging.\n\nNext: Buy seeds\nBlocked by: No rain\n",
     "comments-and-rules": ENGLISH.replace("Buy seeds\n", "<!-- one\naction -->\nBuy seeds\n\n---\n"),
+    "labels-above": "## Now\nDigging.\n\nNext step:\nBuy seeds\n\nBlockers:\n\n- No rain\n\n## Links\n",
+    "numbered-keys": "## Now\nDigging.\n## Plan\n1. Next: Buy seeds\n2. Blockers:\n\t*\tNo rain\n",
+    "look-alike-title": ENGLISH.replace("State — garden", "Next Big Thing"),
+    "indented-list": ENGLISH.replace("Buy", "  +   Buy"),
 }
 
 
@@ -45,6 +50,26 @@ def test_only_the_words_change(dialect):
     assert with_now(text, "Sowing.") == text.replace("Digging.", "Sowing.")
     assert with_items(text, NEXT, ["Call Ann"]) == text.replace("Buy seeds", "Call Ann")
     assert with_items(text, BLOCKERS, ["Frost"]) == text.replace("No rain", "Frost")
+
+
+@given(st.sampled_from([text for text in DIALECTS.values() if "\r" not in text]), SAVINGS)
+def test_only_the_words_change_however_the_file_is_saved(text, saved):
+    changed = with_items(with_items(with_now(saved(text), "Sowing."), NEXT, ["Call"]), BLOCKERS, ["Frost"])
+    assert changed == saved(text).replace("Digging", "Sowing").replace("Buy seeds", "Call").replace(
+        "No rain", "Frost"
+    )
+
+
+def test_blockers_in_frontmatter_are_saved_there():
+    assert (
+        with_items("---\nBlockers: Rain\n---\n", BLOCKERS, ["Frost"]).lower() == "---\nblockers: frost\n---\n"
+    )
+
+
+def test_thousands_of_headings_and_keys_are_rewritten():
+    parts = "".join(f"## Part {n}\nText\n" for n in range(20_000))
+    changed = with_items(with_items("- next_step: x\n" * 20_000, NEXT, ["Sow"]) + parts, BLOCKERS, [])
+    assert with_now(changed, "Dug.") == f"- next_step: Sow\n{parts}\n## Now\nDug.\n"
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -90,6 +115,9 @@ PIECES = [
     "\\",
     "blocker:",
     "a",
+    "b: ",
+    "~~",
+    "— ",
     "я",
     " ",
 ]
@@ -98,6 +126,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES, "\n"]), max_size=6).map("".join)
 
 @given(st.sampled_from(list(DIALECTS.values())), st.lists(TEXTS, max_size=3), TEXTS)
 def test_markup_in_saved_text_stays_text(text, steps, now):
-    steps = list(dict.fromkeys(" ".join(step.split()) for step in steps if not says_nothing(step)))
+    lines = (" ".join(step.split()) for step in steps if not says_nothing(step))
+    steps = list(dict.fromkeys(line for line in lines if not line.startswith("— ")))  # that is a bullet
     assert [from_item(as_item(step)) for step in steps] == steps
     assert read(with_now(with_items(text, NEXT, steps), now)) == (steps, ["No rain"])

@@ -149,6 +149,11 @@ def test_a_row_follows_the_tables_columns_and_order(plain_home):
         ("# B\n\n## Сделано\n- [x] a\n", "# B\n- [ ] RSS\n\n## Сделано\n- [x] a\n"),
         ("- [x] RSS\n", "- [x] RSS\n- [ ] RSS\n"),
         ("- [ ] RSS\n", "- [ ] RSS\n"),
+        ("*\xa0rss <!-- soon -->\r", "*\xa0rss <!-- soon -->\r"),
+        ("  1.\ta\n     - b\n", "  1.\ta\n     - b\n  2.\tRSS\n"),
+        ("- a\n\nDone:\n- b\n", "- a\n- RSS\n\nDone:\n- b\n"),
+        ("Finished\n---\n- a\n\nLater\n---\n- b\n", "Finished\n---\n- a\n\nLater\n---\n- b\n- RSS\n"),
+        ("- a\n<!--\n- RSS\n-->\n", "- a\n- RSS\n<!--\n- RSS\n-->\n"),
     ],
 )
 def test_a_backlog_item_joins_the_open_ones(plain_home, before, after):

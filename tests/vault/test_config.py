@@ -1,11 +1,17 @@
 import json
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memdeck.errors import MemdeckError
 from memdeck.vault import machine
-from memdeck.vault.config import NoVaultError, load_vault
+from memdeck.vault.config import NoVaultError, load_vault, parse_vault
+from memdeck.vault.paths import glob_pattern
+from savings import SAVINGS
 
 GARDEN = {
     "contexts": {
@@ -59,8 +65,9 @@ def test_home_paths_and_null_paths_load_as_they_are():
         TEXT.replace("~", "$HOME"),
         TEXT.replace("~", "${HOME}"),
         TEXT.replace("{", '{"colour": [1, {"a": null}],', 1),
+        TEXT.replace("/", "\\\\"),
     ],
-    ids="bom crlf tabs one-line case slash variable braces unknown-key".split(),
+    ids="bom crlf tabs one-line case slash variable braces unknown-key backslashes".split(),
 )
 def test_an_ordinary_variant_gives_the_same_vault(variant):
     clean = load_vault(saved(TEXT))
@@ -98,7 +105,7 @@ def test_the_memory_index_is_in_the_root_else_beside_the_config():
 
 
 def test_the_config_is_given_else_in_the_environment_else_recorded_never_in_the_directory(monkeypatch):
-    given, named, recorded = (saved(TEXT, f"{name}/contexts.json") for name in "abc")
+    passed, named, recorded = (saved(TEXT, f"{name}/contexts.json") for name in "abc")
     saved(TEXT, "contexts.json")
     with pytest.raises(NoVaultError):
         load_vault()
@@ -106,7 +113,7 @@ def test_the_config_is_given_else_in_the_environment_else_recorded_never_in_the_
     assert load_vault().config == recorded
     monkeypatch.setenv("MEMDECK_CONFIG", str(named))
     assert load_vault().config == named
-    assert load_vault(given).config == load_vault("a").config == given
+    assert load_vault(passed).config == load_vault("a").config == passed
 
 
 @pytest.mark.parametrize(
@@ -121,6 +128,14 @@ def test_the_config_is_given_else_in_the_environment_else_recorded_never_in_the_
         ('```json\n{"contexts": {}}\n```', "line 1: a Markdown code fence"),
         ('{\n\xa0"contexts": {}}', "line 2: a non-breaking space"),
         ('{"root": "C:\\Users", "contexts": {}}', "a lone backslash"),
+        ('{\r"contexts": {\r"a": {"private": True}}}', "line 3: JSON writes true, false and null"),
+        ('{\n"root": "a,\n"contexts": {}}', "line 2: a closing quote is missing"),
+        ('{\n<<<<<<< HEAD\n"contexts": {}}', "line 2: a Git conflict marker"),
+        ('{"root": "C:/Users/ann", "contexts": {}}', "a path of this system"),
+        ('{"contexts": {"a": {"memory": {"long_term": "null"}}}}', "null, without quotes"),
+        pytest.param(json.dumps({"root": "a/" * 10**6, "contexts": {}}), "4,096 characters", id="long-path"),
+        pytest.param(json.dumps({"ignore": "[" * 10**5, "contexts": {}}), "4,096 characters", id="long-glob"),
+        pytest.param(json.dumps({"contexts": {"a" * 300: {}}}), "cannot name a context", id="long-name"),
         (" \n", "is empty"),
         ("[]", "must hold a JSON object"),
         ("{}", "contexts is missing"),
@@ -140,7 +155,7 @@ def test_the_config_is_given_else_in_the_environment_else_recorded_never_in_the_
         ('{"contexts": {}, "stale_days": 0}', "a number of days"),
         pytest.param(TEXT.encode("cp1251"), "is not UTF-8 (line 5)", id="cp1251"),
         pytest.param(TEXT.encode("utf-16"), "is not UTF-8", id="utf-16"),
-        pytest.param("[" * 100_000, "cannot be read", id="deep"),
+        pytest.param("[" * 100_000, "nest too deeply", id="deep"),
         pytest.param(TEXT + " " * 5 * 1024 * 1024, "larger than 5 MB", id="large"),
     ],
 )
@@ -169,3 +184,51 @@ def test_a_name_matches_in_any_case_by_alias_or_by_unique_prefix():
     ]:
         with pytest.raises(MemdeckError, match=expected):
             vault.context(typed)
+
+
+def test_names_and_globs_match_however_they_are_spelled():
+    name = unicodedata.normalize("NFD", "мой")
+    vault = load_vault(saved({"private": f"Notes\\{name} ", "contexts": {name: {"aliases": "a1, b2"}}}))
+    assert [vault.context(typed).name for typed in ("Мой", "b2")] == [name, name]
+    assert glob_pattern(vault.private).match("Notes/мой/a.md")
+
+
+def test_a_miss_among_thousands_of_contexts_is_a_short_message():
+    vault = load_vault(saved({"contexts": {f"c{n}": {} for n in range(5000)}}))
+    assert vault.context("C4999").project == Path.home() / "settings/Projects/c4999"
+    with pytest.raises(MemdeckError, match=r"any of: c0, c1, .{900,1000}…"):
+        vault.context("c")
+
+
+@given(st.sampled_from([None, 1, "\t"]), st.booleans(), st.booleans(), SAVINGS)
+def test_any_layout_of_the_json_gives_the_same_vault(indent, escaped, ordered, saving):
+    config = Path.home() / "contexts.json"
+    text = json.dumps(GARDEN, indent=indent, ensure_ascii=escaped, sort_keys=ordered) + "\n"
+    assert parse_vault(config, saving(text)) == parse_vault(config, TEXT)
+
+
+KEYS = st.sampled_from(
+    "root layout private ignore name directory aliases memory short_term project a".split()
+)
+TEXTS = st.lists(st.sampled_from([*"a/\\~$. \0\ud800", "Short-Term-Memory", "brain", "a" * 300])).map("".join)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | TEXTS,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=2),
+    max_leaves=4,
+)
+OBJECTS = st.dictionaries(KEYS, VALUES, max_size=2)
+
+
+@given(OBJECTS, TEXTS, OBJECTS, OBJECTS)
+def test_any_values_load_or_are_refused_with_a_message(top, name, entry, memory):
+    text = json.dumps(top | {"contexts": {name: {}, "b": {"memory": memory} | entry}})
+    with suppress(MemdeckError):
+        assert parse_vault(Path.home() / "contexts.json", text).named("B")
+
+
+@given(st.integers(0, len(TEXT)), st.integers(0, 5), st.text('{}[],:"\\ \na1', max_size=3))
+def test_any_slip_of_the_hand_loads_or_names_the_file(at, cut, typed):
+    try:
+        parse_vault(Path.home() / "contexts.json", TEXT[:at] + typed + TEXT[at + cut :])
+    except MemdeckError as error:
+        assert error.message.startswith("~/contexts.json")

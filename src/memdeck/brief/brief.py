@@ -14,6 +14,8 @@ from memdeck.capture.expiry import expiry_warning
 from memdeck.cards import briefing
 from memdeck.notes.activities import CrossLink, listed_paths, read_activities
 from memdeck.notes.note import read_note
+from memdeck.notes.page import CODE_BLOCK
+from memdeck.patterns import lazy
 from memdeck.projects.files import project_file
 from memdeck.projects.owner import read_owner
 from memdeck.projects.state import NO_STATE, State, read_state, state_path
@@ -29,7 +31,8 @@ from memdeck.wording import ago, printable, with_tilde
 _NEWEST_SHOWN = 5
 _PROFILE_BYTES = 1200
 _LIST_BYTES = 3500
-_CODE_OR_HEADING = re.compile(r"(?m)^(?:(?P<code>```(?s:.*?)(?:```|\Z))|#{1,2} (?P<title>.*)\n*)")
+_CODE_OR_HEADING = lazy(rf"(?P<code>{CODE_BLOCK})|^#{{1,2}}[ \t\xa0](?P<title>.*)\n*", re.M)
+_TITLE = lazy(r"\A\s*+(?:#[ \t\xa0].*|.++\n={3,}+)")
 
 
 @dataclass(frozen=True)
@@ -128,11 +131,12 @@ def _state_sections(vault: Vault, context: Context, state: State | None, owner: 
         short = clipped(text, _LIST_BYTES)
         return text if short == text else f"{short}\n(the rest is in {source})"
 
+    no_place = f"None saved: {source} has no “Next step” heading or “next_step:” line."
     age = f"From {source}, changed {ago((clock.today() - state.modified).days)}."
     return [
         Section(
             "Next steps" if len(state.next_steps) > 1 else "Next step",
-            listed(state.next_steps, "None saved."),
+            listed(state.next_steps, "None saved." if state.names_next_steps else no_place),
         ),
         Section("Blockers", listed(state.blockers, "None.")),
         Section(
@@ -150,7 +154,7 @@ def _file_section(vault: Vault, title: str, path: Path | None, most: int | None 
     if path is None or not os.path.isfile(path := in_any_case(path)) or vault.hides(path):
         return Section(title, "")
     note, source = read_note(path), vault.label(path)
-    text = _demoted(re.sub(r"\A\s*# .*", "", note.body)) if note.readable else f"{source} {note.problem}."
+    text = _demoted(_TITLE.sub("", note.body, count=1)) if note.readable else f"{source} {note.problem}."
     if most and (short := clipped(text, most)) != text:
         text = f"{short}\n(the rest is in {source})"
     return Section(title, text, source)
@@ -190,7 +194,7 @@ def _activities(vault: Vault, context: Context, recent: list[Recent]) -> str:
     index = read_activities(vault, notes=())
     if index.problem:
         return index.problem.describe(vault)
-    lines = []
+    lines = [f"{vault.label(vault.memory_index)} {warning}." for warning in index.warnings[:1]]
     rows: dict[CrossLink, None] = {}
     own_notes = {note.path for note in recent}  # those in a shared folder, too
     for activity in index.activities:

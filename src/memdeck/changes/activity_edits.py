@@ -8,23 +8,19 @@ from pathlib import Path
 
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
-from memdeck.notes.activities import (
-    BULLET,
-    Activity,
-    ActivityIndex,
-    listed_paths,
-    name_key,
-    parse_activities,
-    read_activities,
-)
+from memdeck.notes.activities import Activity, listed_paths, name_key, parse_activities, read_activities
+from memdeck.notes.activity_index import Field
+from memdeck.notes.activity_values import NOTHING, listed_items, unmarked
 from memdeck.notes.links import Style
 from memdeck.notes.note import TITLE_LIMIT, read_note
+from memdeck.notes.page import BOLD_DEPTH, BULLET, Page, bullet_like, with_plain_spaces
 from memdeck.vault.paths import is_note
-from memdeck.vault.text import CONFIG_LIMIT, read_bytes, with_lines_added
+from memdeck.vault.text import CONFIG_LIMIT, check_fits, check_size, plain, with_lines_added
 from memdeck.vault.vault import Vault
-from memdeck.wording import one_line, with_tilde
+from memdeck.wording import one_line, shorten, with_tilde
 
 _UNFIT_FOR_LINK = re.compile(r"[\[\]<>|#?%\\]")
+_LISTED_CHARACTERS = 1000
 _ENGLISH = {
     "keywords": "Keywords",
     "files": "Files",
@@ -50,12 +46,12 @@ def add_activity(
     """Makes the activity or, if it exists, adds what it lacks."""
     plan = Plan(vault, reason=reason or "keep the index up", result=vault.memory_index)
     editor = _Editor(plan)
-    name = one_line(name).lstrip("# ").strip("*_` ")
+    name = unmarked(one_line(name).lstrip("# ")).strip()
     if not name:
         raise MemdeckError("An activity needs a name.", "Give it a few words.")
     if len(name) > TITLE_LIMIT:
         raise MemdeckError(f"The name is over {TITLE_LIMIT} characters long.", "Give it a few words.")
-    keywords = [one_line(word) for given in keywords for word in re.split("[,;]", given) if word.strip()]
+    keywords = [word for given in keywords for word in listed_items(one_line(given))]
     is_new = not any(name_key(a.name) == name_key(name) for a in editor.index.activities)
     others = [editor.find(other).name for other in related]
     if is_new:
@@ -84,20 +80,22 @@ def link_activities(vault: Vault, first: str, second: str, note: str = "", reaso
 class _Editor:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        if os.path.lexists(plan.vault.memory_index):
-            read_bytes(plan.vault.memory_index, CONFIG_LIMIT)  # what cannot be read is not added to
+        check_size(plan.vault.memory_index, CONFIG_LIMIT)
         self._original = plan.read(plan.vault.memory_index)
-        self._set(self._original or "# Memory index\n")
+        self._set(self._original if plain(self._original).strip() else "# Memory index\n")
         shown = read_activities(plan.vault) if plan.vault.hides_anything else self.index
         self._hidden = {a.name for a in self.index.activities} - {a.name for a in shown.activities}
 
     def _set(self, text: str) -> None:
         self._text = text
-        self.index: ActivityIndex = parse_activities(text)
+        self.index = parse_activities(text, commented_too=False)
 
     def finished(self, report: str) -> Plan:
-        label = self._plan.vault.label(self._plan.vault.memory_index)
-        self._plan.write(self._plan.vault.memory_index, self._text)
+        path = self._plan.vault.memory_index
+        label = self._plan.vault.label(path)
+        check_fits(path, self._text, CONFIG_LIMIT)
+        self._plan.write(path, self._text)
+        self._plan.notices += [f"{label} {warning}." for warning in self.index.warnings[:1]]
         self._plan.report.append(
             f"{label} has that already" if self._text == self._original else f"{report} in {label}"
         )
@@ -106,10 +104,10 @@ class _Editor:
     def find(self, typed: str) -> Activity:
         activities = [a for a in self.index.activities if a.name not in self._hidden]
         key = name_key(typed)
-        found = [a for a in activities if name_key(a.name) == key][:1]
-        found = found or [a for a in activities if name_key(a.name).startswith(key)]
+        begun = [a for a in activities if name_key(a.name).startswith(key)]
+        found = [a for a in begun if name_key(a.name) == key][:1] or begun
         if len(found) != 1:
-            known = "; ".join(a.name for a in found or activities) or "none yet"
+            known = shorten("; ".join(a.name for a in found or activities), _LISTED_CHARACTERS) or "none yet"
             problem = "could be several activities" if found else "is not an activity"
             raise MemdeckError(
                 f"“{typed}” {problem}.", f"Known: {known}. `memdeck activity add NAME` adds one."
@@ -122,7 +120,7 @@ class _Editor:
             self._text[activity.start : activity.end] if activity and len(activity.fields) > 1 else self._text
         )
         russian, english = (
-            len(re.findall(words, sample, re.I)) for words in ("файлы|связанные", "files|related")
+            len(re.findall(words, sample, re.I)) for words in ("фа[йи]\u0306?лы|связанные", "files|related")
         )
         return _RUSSIAN if russian > english else _ENGLISH
 
@@ -136,45 +134,71 @@ class _Editor:
         written = self._text[field.start : field.value_start].rstrip()
         if label in model.fields:
             return written
-        return re.sub(r"[^\W\d_][^*_:：]*", lambda _: wording, written, count=1)
+        return re.sub(r"[^\W\d_][^*_`:：]*(?<![ —–-])", lambda _: wording, written, count=1)
+
+    def _labelled(self, label: str, items: Sequence[str], activity: Activity | None = None) -> str:
+        start = self._line_start(label, activity)
+        below = "" if _takes_value(start) else "\n  -" if BULLET.match(start) else "\n-"
+        return f"{start}{below} {', '.join(items)}\n"
 
     def add_heading(self, name: str, keywords: Sequence[str]) -> None:
-        level, at = "###", None
-        if self.index.activities:
-            last = self.index.activities[-1]
-            level = self._text[last.start : last.end].split()[0]
-            following = re.compile(rf"^#{{1,{len(level)}}}[ \t]", re.M).search(self._text, last.end)
-            at = following.start() if following else None
-        block = f"{level} {name}\n\n{self._line_start('keywords')} {', '.join(keywords)}\n"
-        gap = "" if re.search(r"\n\s*\n\Z", self._text[:at][-8:]) else "\n"
+        heading, at = self._place_for(name)
+        block = f"{heading}\n\n{self._labelled('keywords', keywords)}"
+        gap = "" if re.search(r"\n\s*\n\Z", plain(self._text[:at][-8:])) else "\n"
         known = len(self.index.activities)
         self._set(with_lines_added(self._text, gap + block + ("" if at is None else "\n"), at))
-        if len(self.index.activities) == known:
-            raise MemdeckError(
-                f"{with_tilde(self._plan.vault.memory_index)} has a code block that is never closed.",
-                "Close it with a line of ```.",
-            )
+        if len(self.index.activities) != known + 1 or not self.index.knows(name):
+            raise self._misread()
+
+    def _place_for(self, name: str) -> tuple[str, int | None]:
+        """A heading like the last activity's, and where that activity's section ends."""
+        if not self.index.activities:
+            return f"### {name}", None
+        last, page = self.index.activities[-1], Page(self._text)
+        own, *later = (heading for heading in page.headings if page.starts[heading.at] >= last.start)
+        ends = (page.starts[heading.at] for heading in later if heading.depth <= own.depth)
+        at = next((start for start in ends if start >= last.end), None)
+        if own.depth == BOLD_DEPTH:
+            return f"**{name}**", at
+        if own.is_underlined:
+            return f"{name}\n{'=-'[own.depth - 1] * max(len(name), 4)}", at
+        return f"{'#' * own.depth} {name}", at
+
+    def _misread(self) -> MemdeckError:
+        file = with_tilde(self._plan.vault.memory_index)
+        if problem := Page(self._text).problem:
+            return MemdeckError(f"{file} {problem}.", "Close it, and try again.")
+        return MemdeckError(
+            f"{file} would not read back as written.", "Use plainer words, or edit it by hand."
+        )
 
     def add_items(self, name: str, label: str, items: Sequence[str]) -> None:
+        if items and (new := self._lacking(name, label, items)):
+            self._set(self._with_items(self.find(name), label, new))
+            if self._lacking(name, label, new):
+                raise self._misread()
+
+    def _lacking(self, name: str, label: str, items: Sequence[str]) -> list[str]:
         activity = self.find(name)
-        present = activity.keywords if label == "keywords" else activity.related
-        keys = {name_key(self.index.full_name(item) if label == "related" else item) for item in present}
-        new = list({name_key(item): item for item in items if name_key(item) not in keys}.values())
-        if not new:
-            return
-        field = activity.fields.get(label)
+        present = activity.keywords if label == "keywords" else map(self.index.full_name, activity.related)
+        keys = set(map(name_key, present))
+        return list({name_key(item): item for item in items if name_key(item) not in keys}.values())
+
+    def _with_items(self, activity: Activity, label: str, items: list[str]) -> str:
+        text, field = self._text, activity.fields.get(label)
         if field is None:
-            line = f"{self._line_start(label, activity)} {', '.join(new)}\n"
-            self._set(with_lines_added(self._text, line, activity.end))
-            return
-        value = self._text[field.value_start : field.line_end]
-        if not value and present:
-            lines = "".join(f"{self._nested_bullet(activity, label)}{item}\n" for item in new)
-            self._set(with_lines_added(self._text, lines, field.end))
-            return
+            return with_lines_added(text, self._labelled(label, items, activity), activity.end)
+        value, has_lines_below = text[field.value_start : field.line_end], self._last_line_below(field)
+        if not value and (has_lines_below or not _takes_value(text[field.start : field.value_start])):
+            lines = "".join(f"{self._nested_bullet(activity, label)}{item}\n" for item in items)
+            return with_lines_added(text, lines, field.end)
         separator = "; " if ";" in value else ", "
-        at = field.value_start + len(value.rstrip(".,;"))
-        self._set(self._text[:at] + (separator if value else " ") + separator.join(new) + self._text[at:])
+        if value.lower().rstrip(".") in NOTHING:
+            added = ("" if value else " ") + separator.join(items)
+            return text[: field.value_start] + added + text[field.line_end :]
+        is_bracketed = value.startswith("[") and "]" not in value[:-1]
+        at = field.value_start + len(value.rstrip(".,;]" if is_bracketed else ".,;"))
+        return text[:at] + separator + separator.join(items) + text[at:]
 
     def add_file(self, name: str, path: Path) -> None:
         vault, activity = self._plan.vault, self.find(name)
@@ -209,11 +233,13 @@ class _Editor:
 
     def _nested_bullet(self, activity: Activity, label: str) -> str:
         for model in (activity, *self.index.activities):
-            if field := model.fields.get(label):
-                last_line = self._text[field.line_end : field.end].splitlines()[-1:]
-                if last_line and (bullet := BULLET.match(last_line[0])):
-                    return bullet[0]
+            field = model.fields.get(label)
+            if field and (bullet := BULLET.match(with_plain_spaces(self._last_line_below(field)))):
+                return bullet_like(bullet, None if model is activity else 1)
         return "  - "
+
+    def _last_line_below(self, field: Field) -> str:
+        return "".join(plain(self._text[field.line_end : field.end]).rstrip().split("\n")[1:][-1:])
 
     def add_row(self, first: str, second: str, note: str) -> None:
         rows = set(self.index.cross_links_of(self.find(first)))
@@ -223,3 +249,8 @@ class _Editor:
         row = "| " + " | ".join(cell.replace("|", "\\|") for cell in (first, second, note)) + " |\n"
         opening = "" if self.index.table_end else "\n" + self._labels()["table"]
         self._set(with_lines_added(self._text, opening + row, self.index.table_end))
+
+
+def _takes_value(label: str) -> bool:
+    """One without a colon, such as a subheading, has its values below it."""
+    return bool(re.search(r"[:：]|\w[*_`]* [—–-]", label))

@@ -4,19 +4,24 @@ import re
 
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
+from memdeck.notes.names import folded
+from memdeck.notes.page import BULLET, Heading, is_ticked
 from memdeck.projects.document import Document
 from memdeck.projects.escaping import as_item
 from memdeck.projects.files import empty_state, project_file, required_state_path
-from memdeck.projects.outline import BULLET, Heading
 from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault.context import Context
-from memdeck.vault.text import plain
+from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain
 from memdeck.vault.vault import Vault
 from memdeck.wording import one_line, shorten
 
 _BACKLOG = re.compile(r"backlog|б[эе]клог", re.I)
 _OPEN = re.compile(r"inbox|open|to ?do|new\b|tasks|ideas|backlog|входящ|открыт|задач|иде[ия]|б[эе]клог", re.I)
-_CLOSED = re.compile(r"done|complete|closed|archive|rejected|сделан|готово|выполнен|закрыт|архив", re.I)
+_CLOSED = re.compile(
+    r"done|complete|closed|archive|rejected|finished|shipped|cancel|dropped|won.t"
+    r"|сделан|готово|выполнен|закрыт|архив|заверш|отмен|отклон",
+    re.I,
+)
 
 
 def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") -> Plan:
@@ -27,13 +32,14 @@ def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") 
     action = f"add to the backlog: {shorten(one_line(text), 60)}"
     plan = Plan(vault, action, context.name, reason or "to do later")
     path = plan.result = own_file or state
+    check_size(path, NOTE_LIMIT)
     old = plan.read(path)
     if not plain(old).strip():
         old = f"# Backlog — {context.name}\n" if own_file else empty_state(context)
     document = Document(old)
     heading = _open_section(document) if own_file else document.outline.find(_BACKLOG)
     lines = _lines_below(document, heading) if heading or own_file else range(0)
-    if item in (_open_item(document.line(at)) for at in lines):
+    if folded(item) in (_open_item(document.outline.lines[at]) for at in lines):
         plan.report.append(f"Already in the backlog of {context.name}: {vault.label(path)}")
         return plan
     if not document.add_item(lines, item, default="- [ ] "):
@@ -43,7 +49,11 @@ def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") 
             document.insert(lines.stop, [f"- [ ] {item}", *([""] if document.line(lines.stop) else [])])
         else:
             document.add_section("Backlog", [f"- [ ] {item}"])
-    plan.write(path, str(document))
+    text = str(document)
+    if document.outline.problem and lines.stop in (0, len(document.outline.lines)):
+        raise MemdeckError(f"{vault.label(path)} {document.outline.problem}.", "Close it, and try again.")
+    check_fits(path, text, NOTE_LIMIT)
+    plan.write(path, text)
     plan.report.append(f"Added to the backlog of {context.name}: {vault.label(path)}")
     return plan if own_file else with_valid_cards(plan)
 
@@ -51,17 +61,18 @@ def add_to_backlog(vault: Vault, context: Context, text: str, reason: str = "") 
 def _open_section(document: Document) -> Heading | None:
     """Never the section of finished work, which is usually the last."""
     outline = document.outline
-    sections = [h for h in outline.headings if h.at != outline.title_at and not _CLOSED.match(h.words)]
-    title = [h for h in outline.headings if h.at == outline.title_at]
-    return next((h for h in sections if _OPEN.match(h.words)), next(iter(sections or title), None))
+    sections = [heading for heading in outline.sections if not _CLOSED.match(heading.words)]
+    return next((h for h in sections if _OPEN.match(h.words)), next(iter(sections), outline.title))
 
 
 def _lines_below(document: Document, heading: Heading | None) -> range:
-    start = heading.at + 1 if heading else 0
-    ends = (later.at for later in document.outline.headings if later.at >= start)
-    return range(start, next(ends, len(document.outline.lines)))
+    """Up to the next heading, or to a line such as "Done:" that stands for one."""
+    lines, start = document.outline.lines, heading.below if heading else 0
+    end = next((later.at for later in document.outline.headings if later.at >= start), len(lines))
+    closed = (at for at in range(start, end) if lines[at].endswith(":") and _CLOSED.match(lines[at]))
+    return range(start, next(closed, end))
 
 
 def _open_item(line: str) -> str:
     bullet = BULLET.match(line)
-    return line[bullet.end() :].strip() if bullet and (bullet[2] or " ") == " " else ""
+    return folded(one_line(line[bullet.end() :])) if bullet and not is_ticked(bullet) else ""

@@ -10,6 +10,7 @@ from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import scalar
 from memdeck.notes.names import name_for
+from memdeck.projects.adr import decision_number
 from memdeck.projects.document import is_russian
 from memdeck.projects.escaping import as_item, as_prose
 from memdeck.projects.files import card_header, decisions_folder, empty_state, required_state_path
@@ -17,9 +18,9 @@ from memdeck.projects.state import project_folder
 from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
+from memdeck.vault.paths import is_note
 from memdeck.vault.vault import Vault
 
-_NUMBER = re.compile(r"adr[-_ ]?(\d+)|(\d{3,4})-(?!\d\d-\d\d)", re.I)
 _HEADINGS = (("What was decided", "Why", "Alternatives rejected"), ("Решение", "Почему", "Что отвергли"))
 
 
@@ -59,8 +60,8 @@ def _last_number(vault: Vault, context: Context, folder: Path) -> int:
     archived = (
         p for p in vault.archive_for(folder).rglob("[Aa][Dd][Rr]*") if _is_archived_in(vault, p, context)
     )
-    found = (_NUMBER.match(path.name) for path in (*folder.rglob("*"), *archived))
-    return max((int(number[1] or number[2]) for number in found if number), default=0)
+    own = (path for path in folder.rglob("*") if is_note(path) or path.name.lower().startswith("adr"))
+    return max((decision_number(path.name) for path in (*own, *archived)), default=0)
 
 
 def _is_archived_in(vault: Vault, path: Path, context: Context) -> bool:

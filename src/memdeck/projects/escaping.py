@@ -3,8 +3,9 @@
 import re
 import string
 
+from memdeck.notes.page import BULLET, CODE_BLOCK, HEADING, RULE, with_plain_spaces
 from memdeck.patterns import lazy
-from memdeck.projects.outline import BULLET, FENCES, HEADING, KEYED
+from memdeck.projects.outline import KEYED
 from memdeck.vault.text import plain
 from memdeck.wording import one_line
 
@@ -12,13 +13,15 @@ _SIGNS = re.escape(string.punctuation)
 _FIRST_SIGN = lazy(f"[{_SIGNS}]")
 _ESCAPED = lazy(rf"^([^{_SIGNS}]*+)\\(?=[{_SIGNS}])")
 _OPENS_BLOCK = lazy(r"#{1,6}(?:\s|$)|```|~~~|[-=*_]++\s*+$")
-_TICK_BOX = lazy(r"\[[ xX]\](?:\s|$)")
+_LOOKS_DONE = lazy(r"\[[ xX/-]\](?:\s|$)|~~.*~~$")
+_SIGNLESS_BULLETS = lazy(r"(?:• ?|[–—] )*+")
+_CODE_OR_LINE = lazy(rf"{CODE_BLOCK}|.+", re.M)
 
 
 def as_item(text: str) -> str:
     """One line, which `from_item` gives back."""
-    line = one_line(text).lstrip("• ")
-    is_markup = _is_structure(line) or any(p.match(line) for p in (BULLET, _TICK_BOX, _ESCAPED))
+    line = _SIGNLESS_BULLETS.sub("", one_line(text), count=1)
+    is_markup = _is_structure(line) or any(p.match(line) for p in (BULLET, _LOOKS_DONE, _ESCAPED))
     return (_escaped(line) if is_markup else line).replace("<!--", r"<\!--")
 
 
@@ -28,14 +31,16 @@ def from_item(written: str) -> str:
 
 def as_prose(text: str) -> str:
     """Lists and closed code fences stay what they are."""
-    lines = plain(text).strip().split("\n")
-    fences = [at for at, line in enumerate(lines) if line.lstrip().startswith(FENCES)]
-    code = {at for start, end in zip(fences[::2], fences[1::2], strict=False) for at in range(start, end + 1)}
-    return "\n".join(line if at in code else _prose_line(line) for at, line in enumerate(lines))
+
+    def written(found: re.Match[str]) -> str:
+        is_closed_code = found["fence"] and found["open_code"] is None
+        return found[0] if is_closed_code else "\n".join(map(_prose_line, found[0].split("\n")))
+
+    return _CODE_OR_LINE.sub(written, plain(text).strip())
 
 
 def _prose_line(line: str) -> str:
-    if key := KEYED.match(line.replace("\N{NO-BREAK SPACE}", " ")):
+    if key := KEYED.match(with_plain_spaces(line)):
         line = line[: key.end("key")] + line[key.end("key") :].replace(":", r"\:", 1)
     elif _is_structure(line.strip()):
         line = _escaped(line)
@@ -43,7 +48,9 @@ def _prose_line(line: str) -> str:
 
 
 def _is_structure(line: str) -> bool:
-    return any(pattern.match(line) for pattern in (_OPENS_BLOCK, HEADING, KEYED))
+    return any(pattern.match(line) for pattern in (_OPENS_BLOCK, HEADING, KEYED)) or bool(
+        RULE.fullmatch(line)
+    )
 
 
 def _escaped(line: str) -> str:

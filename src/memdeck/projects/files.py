@@ -6,7 +6,7 @@ from memdeck import clock
 from memdeck.errors import MemdeckError
 from memdeck.notes.header import scalar
 from memdeck.projects.state import project_folder, state_path
-from memdeck.vault.context import Context
+from memdeck.vault.context import Context, listed_names
 from memdeck.vault.paths import in_any_case
 from memdeck.vault.vault import Vault
 
@@ -14,7 +14,7 @@ from memdeck.vault.vault import Vault
 def required_state_path(vault: Vault, context: Context) -> Path:
     if path := state_path(vault, vault.context(context.name) if vault.hides_context(context) else context):
         return vault.locate(path, must_exist=False) if vault.hides(path) else path
-    names = ", ".join(other.name for other in vault.visible_contexts if other.project)
+    names = listed_names(other for other in vault.visible_contexts if other.project)
     raise MemdeckError(
         f"{context.name} is no project, so it has no state, backlog or decisions.",
         f"Add `-c NAME`: {names}." if names else "`memdeck context add NAME` adds one.",

@@ -1,23 +1,26 @@
 """A project's work logs, and the table that lists them."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from memdeck import clock
 from memdeck.changes.plan import Plan
-from memdeck.notes.names import name_for
+from memdeck.notes.dates import AmbiguousDateError, parse_date
+from memdeck.notes.names import folded, name_for
+from memdeck.notes.page import TABLE_RULE
 from memdeck.projects.document import Document
 from memdeck.projects.files import card_header, project_file, required_state_path
 from memdeck.vault.context import Context
 from memdeck.vault.paths import in_any_case
-from memdeck.vault.text import plain
+from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain
 from memdeck.wording import one_line, shorten
 
 _EMPTY_INDEX = "# Logs\n\n| Date | File | Subject |\n|---|---|---|\n"
-_TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|[\s|:-]*")
 _DATE_COLUMN = re.compile(r"date|day|when|дата|день|когда", re.I)
 _FILE_COLUMN = re.compile(r"file|log|link|файл|лог|ссылк", re.I)
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TOPIC_WORDS = 6
 
 
@@ -31,7 +34,10 @@ def add_log(plan: Plan, context: Context, text: str) -> Path:
     if folder := project_file(context, vault.layout.logs):
         path = plan.create(folder / name, f"{heading}\n{text}\n")
         index = in_any_case(folder / vault.layout.log_index)
-        plan.write(index, _with_row(plan.read(index) or _EMPTY_INDEX, path, subject))
+        check_size(index, NOTE_LIMIT)
+        rows = _with_row(plan.read(index), path, subject)
+        check_fits(index, rows, NOTE_LIMIT)
+        plan.write(index, rows)
         return path
     header = card_header(subject, "journal", vault.card_id(required_state_path(vault, context)))
     journal = vault.root / vault.layout.long_term / str(today.year)
@@ -40,22 +46,40 @@ def add_log(plan: Plan, context: Context, text: str) -> Path:
 
 def _with_row(index: str, log: Path, subject: str) -> str:
     """In the last table's own columns and order. An index that is a list gets an item."""
-    document, today = Document(index), str(clock.today())
-    lines = document.outline.lines
-    link = f"[{log.name}]({log.name})"
-    rule = max((at for at, line in enumerate(lines) if at and _TABLE_RULE.fullmatch(line)), default=None)
+    document, today = Document(index if plain(index).strip() else _EMPTY_INDEX), str(clock.today())
+    lines, link = document.outline.lines, f"[{log.name}]({log.name})"
+    rules = (at for at, line in enumerate(lines) if at and "|" in line and TABLE_RULE.fullmatch(line))
+    rule = max((at for at in rules if at not in document.outline.code), default=None)
     if rule is None:
-        item = f"{today} {link}: {subject}"
-        if not document.add_item(range(len(lines)), item):
-            document.insert(len(lines), [f"- {item}"])
+        _add_to_list(document, f"{today} {link}: {subject}")
         return str(document)
     end = next((at for at in range(rule + 1, len(lines)) if "|" not in lines[at]), len(lines))
-    captions = lines[rule - 1].strip().strip("|").split("|")
+    captions = folded(lines[rule - 1]).strip().removeprefix("|").removesuffix("|").split("|")
     cells = _cells(captions, today, link, subject.replace("|", r"\|"))
-    days = [found[0] for line in lines[rule + 1 : end] if (found := _DAY.search(line))]
-    newest_first = bool(days) and days[0] > days[-1]
-    document.insert(rule + 1 if newest_first else end, [f"| {' | '.join(cells)} |"])
+    document.insert(
+        rule + 1 if _is_newest_first(lines[rule + 1 : end]) else end, [f"| {' | '.join(cells)} |"]
+    )
     return str(document)
+
+
+def _add_to_list(document: Document, item: str) -> None:
+    lines = document.outline.lines
+    bullets = document.bullets(range(len(lines)))
+    if _is_newest_first([lines[at] for at in bullets]):
+        document.insert(bullets[0], [document.marker(bullets[0], 1) + item])
+    elif not document.add_item(range(len(lines)), item):
+        document.insert(len(lines), [f"- {item}"])
+
+
+def _is_newest_first(rows: Sequence[str]) -> bool:
+    first, last = (next(filter(None, map(_day, ordered)), None) for ordered in (rows, reversed(rows)))
+    return bool(first and last and first > last)
+
+
+def _day(row: str) -> date | None:
+    with suppress(AmbiguousDateError):
+        return parse_date(row)
+    return None
 
 
 def _cells(captions: list[str], day: str, link: str, subject: str) -> list[str]:

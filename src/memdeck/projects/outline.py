@@ -1,43 +1,32 @@
 """Which lines of a state file hold the next steps and the blockers. Reading and saving share this."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain
 
+from memdeck.notes.page import BULLET, EMOJI, Heading, Page
 from memdeck.patterns import lazy
 
 NOW, NEXT, BLOCKERS = "now", "next", "blockers"
-BOLD_DEPTH = 7
-FENCES = ("```", "~~~")
-HEADING = lazy(r" {0,3}(#{1,6})[ \t]+(.*)|(\*\*[^*]++\*\*):?[ \t]*+$")
-BULLET = lazy(r"([ \t]*+)(?:[-*+•]|\d++[.)])[ \t]++(?:\[([ xX])\](?:[ \t]+|$))?")
-RULE = lazy(r"\s*+[-*_]{3,}+\s*+")
+_KEYS = (
+    r"next(?:[ _-](?:steps?|actions?))?|следующи(?:[йе]|и\u0306) шаги?|дальше|blockers?|blocked by|блокеры?"
+)
 KEYED = lazy(
-    r"(?P<indent>[ \t]*+)(?P<bullet>[-*+][ \t]++)?[*_`]*+"
-    r"(?P<key>next(?:[ _-]steps?)?|следующи[йе] шаги?|дальше|blockers?|blocked by|блокеры?)[*_`]*+:[*_]*",
+    r"(?P<indent>[ \t]*+)(?:(?P<bullet>(?:[-*+•–—]|\d++[.)])[ \t]++)(?:\[ \][ \t]++)?)?"
+    rf"[*_`]*+{EMOJI}[*_`]*+(?P<key>{_KEYS})[*_`]*+ ?:++[*_]*",
     re.I,
 )
+_ONLY_A_KEY = lazy(rf"(?:{_KEYS})(?:[\W_]*+$|:| [—–-] | for | для )", re.I)
 _KINDS = {
-    NEXT: re.compile(
-        r"next\b(?!\.\w)|next_|what.s next|up next|следующ|(?:что )?дальше|далее"
-        r"|(?:my|our|immediate|наши?|мо[ий]|ближайш\w+) (?:next steps?|следующ)",
+    NEXT: lazy(
+        r"next\b(?!\.\w)|next_|what.s next|up next|следующ|(?:что )?дальше|далее|дальнейшие (?:шаги|действия)"
+        r"|(?:my|our|immediate|наши?|мо[ий]|ближайш\w+) (?:next steps?|следующ|шаги?\b)",
         re.I,
     ),
-    BLOCKERS: re.compile(r"(?:current |текущие )?(?:block(?:ers?|ed)\b|блокер|препятстви)|что мешает", re.I),
+    BLOCKERS: lazy(r"(?:current |текущие )?(?:block(?:ers?|ed)\b|блокер|препятстви)|что мешает", re.I),
 }
-
-_UNDERLINED = lazy(r"^([^\s#*-].*+)\n(?:(=)==++|---++)[ \t]*+$", re.M)
-
-
-class Heading(NamedTuple):
-    at: int
-    depth: int
-    title: str
-
-    @property
-    def words(self) -> str:
-        """The title without its number, emoji or stars."""
-        return re.sub(r"^[\W\d_]+", "", self.title)
 
 
 @dataclass
@@ -51,73 +40,97 @@ class Part:
     heading: Heading | None = None
     below: list[int] = field(default_factory=list)
 
-
-@dataclass
-class Outline:
-    lines: list[str]
-    """One for each line of the text, with underlined headings respelled."""
-    headings: list[Heading] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
-    title_at: int | None = None
-
     @property
-    def taken(self) -> set[int]:
-        return {at for part in self.parts for at in (part.at, *part.below)}
+    def opening(self) -> range:
+        return range(self.at, self.heading.below if self.heading else self.at + 1)
+
+
+class Outline(Page):
+    @cached_property
+    def title(self) -> Heading | None:
+        """An opening `# Next steps` is a section; `# Next Big Thing` is the project's name."""
+        first = next(iter(self.headings), None)
+        if first is None or first.depth > 1 or any(self.lines[: first.at]):
+            return None
+        is_section = self._has_peers or len(self.headings) == 1 or _ONLY_A_KEY.match(first.words)
+        return None if is_section and _kind_of(first.words) else first
+
+    @cached_property
+    def sections(self) -> list[Heading]:
+        return self.headings[1:] if self.title else self.headings
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        parts: list[Part] = []
+        headings = {heading.at: heading for heading in self.sections}
+        section: Part | None = None
+        keyed: _OpenKey | None = None
+        body_at = 0
+        for at in range(self.title.below if self.title else 0, len(self.lines)):
+            line = self.lines[at]
+            if heading := headings.get(at):
+                keyed, kind = None, _kind_of(heading.words)
+                if section and section.heading and heading.depth <= section.heading.depth:
+                    section = None
+                if kind and not (section and section.kind == kind):
+                    value = heading.title.partition(":")[2].strip("*_# ")
+                    parts.append(section := Part(kind, at, value, heading))
+                    body_at = heading.below
+            elif ":" in line and at not in self.code and (key := KEYED.match(line)):
+                parts.append(Part(_kind_of(key["key"]), at, line[key.end() :].strip()))
+                keyed = _OpenKey(parts[-1], key)
+                continue
+            elif keyed and not keyed.takes(line, is_comment=at in self.comments):
+                keyed = None
+            part = keyed.part if keyed else section
+            if part and at >= body_at:
+                part.below.append(at)
+        return parts
+
+    @cached_property
+    def is_taken(self) -> list[bool]:
+        """For each line, whether it is in a part."""
+        taken = [False] * len(self.lines)
+        for part in self.parts:
+            for at in chain(part.opening, part.below):
+                taken[at] = True
+        return taken
 
     def section(self, heading: Heading) -> range:
         ends = (h.at for h in self.headings if h.at > heading.at and h.depth <= heading.depth)
-        return range(heading.at + 1, next(ends, len(self.lines)))
+        return range(heading.below, next(ends, len(self.lines)))
 
     def find(self, pattern: re.Pattern[str]) -> Heading | None:
         """The first section of that name. The file's title is none, unless it has peers."""
-        has_peers = sum(heading.depth == 1 for heading in self.headings) > 1
-        skipped = self.taken | (set() if has_peers else {self.title_at})
-        return next((h for h in self.headings if h.at not in skipped and pattern.match(h.words)), None)
+        headings = self.headings if self._has_peers else self.sections
+        return next((h for h in headings if not self.is_taken[h.at] and pattern.match(h.words)), None)
+
+    @cached_property
+    def _has_peers(self) -> bool:
+        return sum(heading.depth == 1 for heading in self.headings) > 1
 
 
-def read_outline(body: str) -> Outline:
-    """`body` has no frontmatter, and its lines end in line feeds."""
-    outline = Outline(_with_hash_headings(body.replace("\N{NO-BREAK SPACE}", " ")).split("\n"))
-    section: Part | None = None
-    keyed: Part | None = None
-    level, key_indent, list_follows, fenced, at_top = 0, 0, False, False, True
-    for at, line in enumerate(outline.lines):
-        is_first, at_top = at_top, at_top and not line.strip()
-        fenced ^= line.lstrip().startswith(FENCES)
-        if not fenced and (found := HEADING.match(line)):
-            heading, keyed = Heading(at, len(found[1] or "") or BOLD_DEPTH, found[2] or found[3] or ""), None
-            outline.headings.append(heading)
-            around = section if heading.depth > level else None
-            if (kind := _kind_of(heading.words)) and not (around and around.kind == kind):
-                section, level = (
-                    Part(kind, at, heading.title.partition(":")[2].strip("*_# "), heading),
-                    heading.depth,
-                )
-                outline.parts.append(section)
-                continue
-            section = around
-            if heading.depth == 1 and is_first:
-                outline.title_at = at
-        elif not fenced and (key := KEYED.match(line)):
-            keyed = Part(_kind_of(key["key"]), at, line[key.end() :].strip())
-            key_indent, list_follows = len(key["indent"]), not keyed.value and not key["bullet"]
-            outline.parts.append(keyed)
-            continue
-        elif len(line) - len(line.lstrip(" \t")) <= key_indent and not (
-            list_follows and (not line or BULLET.match(line))
-        ):
-            keyed = None
-        if part := keyed or section:
-            part.below.append(at)
-    return outline
+class _OpenKey:
+    """A key owns what is indented under it. One alone on its line owns the list or paragraph below."""
 
+    def __init__(self, part: Part, key: re.Match[str]) -> None:
+        self.part, self._indent = part, len(key["indent"])
+        self._is_alone = not part.value and not key["bullet"]
+        self._owns = ""
 
-def _with_hash_headings(text: str) -> str:
-    """In a file with `##` headings, dashes under a line are meant as a rule."""
-    if re.search(r"(?m)^##", text):
-        return text
-    return _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}\n", text)
+    def takes(self, line: str, *, is_comment: bool) -> bool:
+        if is_comment or len(line) - len(line.lstrip()) > self._indent:
+            self._owns = self._owns or ("" if is_comment else "list")
+            return True
+        if not self._is_alone or not line:
+            return self._is_alone and self._owns != "paragraph"
+        is_bullet = bool(BULLET.match(line))
+        if not is_bullet and re.match(r"[\w ]{1,30}+:(?: |$)", line):  # another label
+            return False
+        self._owns = self._owns or ("list" if is_bullet else "paragraph")
+        return is_bullet or self._owns == "paragraph"
 
 
 def _kind_of(words: str) -> str:
+    words = unicodedata.normalize("NFC", words)
     return next((kind for kind, pattern in _KINDS.items() if pattern.match(words)), "")

@@ -20,7 +20,7 @@ from memdeck.projects.state import parse_state, project_folder, revision_of, say
 from memdeck.projects.valid_cards import with_valid_cards
 from memdeck.vault import machine
 from memdeck.vault.context import Context
-from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, plain
+from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain
 from memdeck.vault.vault import Vault
 from memdeck.wording import shorten, with_tilde
 
@@ -61,6 +61,8 @@ def save(
             "There is nothing to save.", "Give where things stand, a next step, a blocker or a log."
         )
     plan = Plan(vault, "save state" if rewrites else "add a log", context.name, reason or "end of work")
+    if rewrites or based_on:
+        check_size(path, NOTE_LIMIT)
     plan.result, old = path, plan.read(path)
     if based_on and based_on.strip() != revision_of(old.encode()):
         wanted = _rewritten(f"# Refused save — {context.name}\n", now, next_steps, blockers)
@@ -108,20 +110,16 @@ def _check(
     blockers: Sequence[str] | None,
 ) -> None:
     """The next brief must show what was given, and what was left alone."""
-    if len(new.encode(errors="replace")) > NOTE_LIMIT:
-        raise MemdeckError(
-            f"The state would be over {NOTE_LIMIT // MEGABYTE} MB.", "Put the detail in a log."
-        )
+    check_fits(path, new, NOTE_LIMIT, "Put the detail in a log.")
     before, after = parse_state(path, old), parse_state(path, new)
     expected = (
         before.next_steps if next_steps is None else _meant(next_steps),
         before.blockers if blockers is None else _meant(blockers),
     )
     if (after.next_steps, after.blockers) != expected:
-        raise MemdeckError(
-            f"{vault.label(path)} would not read back as saved, so nothing was changed.",
-            "Look in it for a code fence or a comment that is never closed.",
-        )
+        cause = before.warning or "would not read back as saved"
+        hint = "Mend that, and save again." if before.warning else "Use plainer words, or edit it by hand."
+        raise MemdeckError(f"{vault.label(path)} {cause}, so nothing was changed.", hint)
 
 
 def _refusal(vault: Vault, context: Context, path: Path, newer: str, refused: str) -> StaleStateError:

@@ -7,19 +7,24 @@ from datetime import date
 from pathlib import Path
 
 from memdeck.changes.conflict_copies import copies_beside
-from memdeck.notes.header import read_header
+from memdeck.notes.header import Header
+from memdeck.notes.page import BULLET, RULE, is_ticked
 from memdeck.notes.secrets import redact
 from memdeck.patterns import lazy
 from memdeck.projects.age import last_written
 from memdeck.projects.escaping import from_item
-from memdeck.projects.outline import BLOCKERS, BULLET, NEXT, RULE, Outline, read_outline
+from memdeck.projects.outline import BLOCKERS, NEXT, Outline
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import in_any_case
-from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, plain, read_bytes
+from memdeck.vault.text import NOTE_LIMIT, UnreadableError, decode, read_bytes
 from memdeck.vault.vault import Vault
 
-NEXT_KEYS = ("next_step", "next_steps")
+_HEADER_KEYS = {
+    NEXT: lazy(r"next[ _-]?steps?|следующи[йе][ _]шаги?"),
+    BLOCKERS: lazy(r"blockers?|блокеры?"),
+}
+_STRUCK_OUT = lazy(r"~~[^~]++~~")
 _NOTHING = lazy(
     r"[\W_]*+(?:(?:none|nothing|no(?: blockers)?)(?: yet| so far| for now)?|n/a"
     r"|(?:пока )?(?:блокеров )?(?:нету?|отсутствуют)(?: блокеров)?)?[\W_]*+",
@@ -36,6 +41,11 @@ class State:
     revision: str | None = None
     modified: date | None = None
     problem: str = ""
+    """Why nothing could be read."""
+    warning: str = ""
+    """Why some of it was passed over, worded to follow the file's name."""
+    names_next_steps: bool = False
+    """Whether it has a place for them, even an empty one."""
 
 
 def revision_of(data: bytes) -> str:
@@ -69,7 +79,8 @@ def read_state(vault: Vault, context: Context) -> State | None:
         return State(path, problem=str(error).replace("\n", " "))
     state.revision = revision_of(data)
     state.modified = last_written(vault, path)
-    state.rest = "\n\n".join(filter(None, [*_conflict_warnings(vault, path), state.rest]))
+    warning = state.warning and f"{vault.label(path)} {state.warning}."
+    state.rest = "\n\n".join(filter(None, [warning, *_conflict_warnings(vault, path), state.rest]))
     return state
 
 
@@ -92,16 +103,41 @@ def _is_absent(path: Path) -> bool:
 
 
 def parse_state(path: Path, text: str) -> State:
-    text = plain(text).replace("\N{NO-BREAK SPACE}", " ")
-    header = read_header(text)
-    outline = read_outline(text[header.body_start :])
-    skipped = outline.taken | {outline.title_at}
+    outline = Outline(text)
+    header = outline.header
+    steps, blockers = (
+        [
+            item
+            for item in header.items(*header_keys(header, kind), separators=r"\n")
+            if not says_nothing(item)
+        ]
+        + _items(_lines_of(outline, kind))
+        for kind in (NEXT, BLOCKERS)
+    )
     return State(
         path,
-        header.items(*NEXT_KEYS, separators=r"\n") + _items(_lines_of(outline, NEXT)),
-        _items(_lines_of(outline, BLOCKERS)),
-        "\n".join(line for at, line in enumerate(outline.lines) if at not in skipped).strip(),
+        steps,
+        blockers,
+        _rest(outline),
+        warning=outline.problem or header.problem,
+        names_next_steps=bool(header_keys(header, NEXT)) or any(p.kind == NEXT for p in outline.parts),
     )
+
+
+def header_keys(header: Header, kind: str) -> list[str]:
+    """The keys of the frontmatter that hold next steps, or blockers."""
+    return [key for key in header.values if _HEADER_KEYS[kind].fullmatch(key)]
+
+
+def _rest(outline: Outline) -> str:
+    """With underlined headings respelled, as the brief's own are written."""
+    lines, title = list(outline.with_comments), outline.title
+    for heading in outline.sections:
+        if heading.is_underlined:
+            lines[heading.at : heading.below] = [f"{'#' * heading.depth} {heading.title}", ""]
+    opening = range(title.at, title.below) if title else range(0)
+    kept = (line for at, line in enumerate(lines) if not outline.is_taken[at] and at not in opening)
+    return "\n".join(kept).strip()
 
 
 def says_nothing(item: str) -> bool:
@@ -109,12 +145,14 @@ def says_nothing(item: str) -> bool:
 
 
 def _lines_of(outline: Outline, kind: str) -> list[str]:
-    subheadings = {heading.at: ["", f"# {heading.title.strip('* ')}"] for heading in outline.headings}
+    subheadings = {heading.at: ["", f"# {heading.title.strip('*_ ')}"] for heading in outline.headings}
+    subheadings |= {heading.at + 1: [] for heading in outline.headings if heading.is_underlined}
     lines: dict[int, list[str]] = {}
     for part in outline.parts:
         if part.kind == kind:
             lines[part.at] = ["", part.value, ""] if part.heading else ["", part.value]
-            lines |= {at: subheadings.get(at, [outline.lines[at]]) for at in part.below}
+            said = (at for at in part.below if outline.lines[at] or outline.lines[at - 1])  # one gap will do
+            lines |= {at: subheadings.get(at, [outline.lines[at]]) for at in said}
     return [line for at in sorted(lines) for line in lines[at]]
 
 
@@ -124,24 +162,25 @@ def _items(lines: list[str]) -> list[str]:
     current: list[str] | None = None
     list_indent = None
     subheading: list[str] | None = None
-    for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines)).expandtabs(4).split("\n"):
-        bullet = BULLET.match(line)
-        if not line.strip() or RULE.fullmatch(line):
+    for line in lines:
+        if not line or RULE.fullmatch(line):
             current = None
             continue
+        bullet = BULLET.match(line)
+        indent = len(bullet["indent"].expandtabs(4)) if bullet else 0
         if bullet and subheading:
             subheading.clear()  # above a list it is a label; by itself it is the item
         subheading = None
         if line.startswith("# "):
             items.append(current := [line[2:]])
             subheading, list_indent = current, None
-        elif bullet and (list_indent is None or len(bullet[1]) <= list_indent or current is None):
-            list_indent, current = len(bullet[1]), [line[bullet.end() :]]
-            if (bullet[2] or " ") == " ":
+        elif bullet and (list_indent is None or indent <= list_indent or current is None):
+            list_indent, current = indent, [line[bullet.end() :]]
+            if not is_ticked(bullet):
                 items.append(current)
         elif current is None:
             items.append(current := [line])
         else:
             current.append(line)
     texts = (" ".join(" ".join(item).split()) for item in items)
-    return [from_item(text) for text in texts if not says_nothing(text)]
+    return [from_item(text) for text in texts if not says_nothing(text) and not _STRUCK_OUT.fullmatch(text)]
