@@ -212,3 +212,13 @@ def test_what_replaced_what_has_a_section_of_its_own(plain_home):
     assert second.read_text().endswith(
         f"## Exceptions\n\n## History\n\nReplaces [[One]] {since}\nReplaced by [[Three]] {since}"
     )
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_card_closed_by_hand_reopens_however_its_keys_are_written(home, line_end):
+    home.configure(layout="brain")
+    kept = ["---", "type: rule", "origin: stated", "---", "closed_at: in the text", ""]
+    closed = [*kept[:2], '"valid_to": 2026-01-05', "Closed_At : 2026-01-05", *kept[2:]]
+    home.write("rules/a.md", line_end.join(closed))
+    memdeck("restore", "rules/a.md")
+    assert home.read("rules/a.md") == line_end.join(kept)

@@ -105,6 +105,7 @@ def test_an_invalid_card_is_named_with_its_fault(home, doctor, keys, cause):
     home.write(f"{LONG}/a.md", card(**keys))
     (told,) = doctor.told("invalid-card")
     assert told.startswith(f"{LONG}/a.md: {cause}")
+    assert doctor.told("unclear-note") == []
 
 
 def test_other_uses_of_type_and_origin_are_no_cards(home, doctor):
@@ -159,6 +160,8 @@ def test_a_library_of_cards_is_held_to_its_own_schema(tmp_path):
     assert invalid() == []
     (root / "rules/loose.md").write_text(card(title="Loose", stated_in="2026-01-05", mood="good"))
     assert invalid() == ["loose.md: has frontmatter that the library does not allow: mood"]
+    (root / "rules/loose.md").write_text("# Loose\n" + card(title="Loose", stated_in="2026-01-05"))
+    assert invalid() == ["loose.md: does not start with YAML frontmatter"]
 
 
 def test_a_note_with_a_name_that_windows_refuses_is_renamed_with_its_title_and_links(home, doctor):
@@ -191,3 +194,9 @@ def test_other_unportable_names_are_left_to_the_person(home, doctor):
     found = doctor.findings("unportable-name")
     assert {each.path.name for each in found} == {"plan.md", "й.md", "aux", "dot.", "a|b.png", names[-1]}
     assert not any(each.fix for each in found)
+
+
+def test_conflict_markers_in_frontmatter_are_not_taken_for_bad_yaml(home, doctor):
+    home.write(f"{SHORT}/a.md", "---\n<<<<<<< ours\ntitle: A\n=======\ntitle: B\n>>>>>>> theirs\n---\n")
+    assert doctor.told("bad-frontmatter") == []
+    assert doctor.told("unclear-note") == [f"{SHORT}/a.md: has Git's conflict markers in it"]

@@ -88,6 +88,11 @@ def test_what_would_be_invalid_stays_off_the_shelves(home, text, cause):
     assert note.read_text() == text
 
 
+def test_blank_lines_above_a_header_do_not_reach_the_shelves(home):
+    note = home.write("inbox/odd.md", "\n\n---\ntitle: Odd\n---\nText.\n")
+    assert home.apply(decide, Verb.PROMOTE, [note]).plan.result.read_text().startswith("---\ntitle: Odd\n")
+
+
 def test_foreign_keys_and_names_are_refused(home):
     with pytest.raises(MemdeckError, match="does not allow: date"):
         home.apply(new_note, home.vault.shared, "Ink", "---\ndate: 2026-01-01\n---\nText")

@@ -13,11 +13,14 @@ from memdeck.notes.header import read_header, scalar, with_key, with_written_val
 from memdeck.notes.links import Style, find_links, link_name
 from memdeck.notes.note import parse_note, read_note
 from memdeck.vault.context import SHARED
+from memdeck.vault.header_block import evened
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note, is_org
 from memdeck.vault.vault import Vault
 
 _REPLACEMENT_KEYS = ["supersedes", "superseded_by"]
+_BLANK_LINES_ABOVE = re.compile(r"\A\ufeff?\s+")
+_CLOSING_LINE = re.compile(r"""(?im)^[ \t]*(?:#\+)?["']?(?:valid_to|closed_at)["']?[ \t]*[:=].*\n""")
 _ID_KEYS = ["project", *_REPLACEMENT_KEYS]
 
 
@@ -33,6 +36,7 @@ def make_card(plan: Plan, path: Path, context: str, *, vouched_for: bool, title:
     if is_org(path):
         raise _refusal(plan, path, "is not Markdown")
     text, today = plan.read(path), str(clock.today())
+    text = _BLANK_LINES_ABOVE.sub("", text) if read_header(text).start else text
     note = parse_note(path, text)
     header = note.header
     if not header.text("title"):
@@ -113,8 +117,10 @@ def reopen_card(plan: Plan, catalog: Catalog, path: Path) -> None:
                     f"{label} has the same canonical_key as {plan.vault.label(entry.path)}.",
                     "Only one of them may be open: archive that one first.",
                 )
-    opened = re.sub(r"(?m)^(?:#\+)?(?:valid_to|closed_at):.*\n", "", text[: header.end])
-    plan.write(path, opened + text[header.end :])
+    head = text[: header.end]
+    for line in reversed(list(_CLOSING_LINE.finditer(evened(head)))):
+        head = head[: line.start()] + head[line.end() :]
+    plan.write(path, head + text[header.end :])
 
 
 def follow_ids(plan: Plan, catalog: Catalog) -> None:

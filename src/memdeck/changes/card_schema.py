@@ -41,6 +41,8 @@ def why_invalid(card_id: str, path: Path, text: str) -> str:
     block = text[header.start : header.end]
     if path.suffix != ".md" or not _ID.fullmatch(card_id):
         return "is not a .md file with a path in lower-case Latin words and dashes"
+    if not text.startswith("---\n"):
+        return "does not start with YAML frontmatter"
     if len(text.encode()) > _LARGEST:
         return f"is larger than {_LARGEST // MEGABYTE} MB"
     if secrets := find_secrets(text):

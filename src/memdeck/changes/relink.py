@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from memdeck.changes.card_edits import follow_ids
 from memdeck.changes.plan import Plan
 from memdeck.changes.rewriting import Rewriter
 from memdeck.changes.spelling import escaped
@@ -32,6 +33,7 @@ class Relinker:
 
     def repair_vault(self) -> None:
         repaired = sum(map(self._repair_file, self._files_at_risk()))
+        follow_ids(self._plan, self._catalog)
         if repaired:
             self._plan.report.append(f"Repaired links in {count(repaired, 'file')}")
 

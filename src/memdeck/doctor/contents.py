@@ -27,7 +27,7 @@ def secrets_in(path: Path, text: str) -> Iterator[Finding]:
 def of_note(vault: Vault, path: Path, note: Note) -> Iterator[Finding]:
     if not note.readable:
         yield Finding(Kind.UNREADABLE, path, note.problem)
-    elif note.header.problem:
+    elif note.problem and note.problem == note.header.problem:
         can_fix = with_values_quoted(note.text) and not vault.is_read_only(path)
         fix = Fix(Action.QUOTE, "put the values that break it in quotes", path) if can_fix else None
         yield Finding(Kind.BAD_FRONTMATTER, path, note.header.problem, fix=fix)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memdeck.doctor import cards, connections, contents, folders, indexes, names, repositories, upkeep
 from memdeck.doctor.finding import Finding, grouped
+from memdeck.doctor.kinds import Kind
 from memdeck.doctor.links import LinkCheck
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.note import read_note
@@ -50,9 +51,11 @@ def _in_notes(catalog: Catalog, links: LinkCheck, context: str | None) -> Iterat
         yield from contents.secrets_in(path, note.text)
         if not vault.place(path).searched:
             continue
-        yield from cards.of_card(vault, path, note)
+        yield from (as_card := list(cards.of_card(vault, path, note)))
         if entry.tier is not Tier.ARCHIVE:
-            yield from contents.of_note(vault, path, note)
+            is_told = any(finding.kind is Kind.INVALID_CARD for finding in as_card)  # a bad date is both
+            as_note = contents.of_note(vault, path, note)
+            yield from (each for each in as_note if not (is_told and each.kind is Kind.UNCLEAR_NOTE))
             yield from links.of_note(path, note.text)
 
 

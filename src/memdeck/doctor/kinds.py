@@ -22,7 +22,7 @@ class Kind(Enum):
     UNREADABLE = (
         Level.ERROR,
         "Files that cannot be read",
-        "Until it is readable UTF-8 within the size limit, search finds only its name.",
+        "Save it as UTF-8 text within the size limit. Until then, only its name is known.",
     )
     BROKEN_CONNECTION = Level.ERROR, "Agent connections that do not work", "Connect the agent again."
     INVALID_CARD = Level.ERROR, "Invalid cards", "Correct its frontmatter."

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from memdeck.changes.card_edits import follow_ids
 from memdeck.changes.map_lines import list_in_map
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
@@ -51,7 +50,6 @@ def mend(vault: Vault, findings: Iterable[Finding], reason: str = "") -> Plan:
     relinker = Relinker(plan, catalog, coming=indexes)
     if fixes[Action.RENAME]:
         relinker.repair_vault()
-        follow_ids(plan, catalog)
         for old, new in plan.moves.items():
             keep_title(plan, new, read_note(old).title)
         log_moves(plan, plan.moves)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memdeck import clock
-from memdeck.changes.card_edits import check_card, close_card, follow_ids, is_on_shelf, make_card, reopen_card
+from memdeck.changes.card_edits import check_card, close_card, is_on_shelf, make_card, reopen_card
 from memdeck.changes.moving import ask_before_leaving_repository, keep_in_context, move_note
 from memdeck.changes.nearest import with_nearest
 from memdeck.changes.plan import Plan
@@ -88,7 +88,6 @@ def decide(
         indexes = {index_for(vault, entry.context, made.target) for entry, made in listed if made.target}
         relinker = Relinker(plan, catalog, coming=indexes)
         relinker.repair_vault()
-        follow_ids(plan, catalog)
         for entry in entries:
             target = Path(relinker.moved(entry.path))
             keep_in_context(plan, target, entry.context)
@@ -140,7 +139,6 @@ def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_fol
     plan.report.append(f"Moved {vault.label(source)} → {vault.label(target)}")
     _tell_of_suffix(plan, wanted, target)
     Relinker(plan, catalog).repair_vault()
-    follow_ids(plan, catalog)
     if vault.layout.has_cards:
         for old, new in plan.moves.items():
             if is_on_shelf(vault, new) and is_on_shelf(vault, old):
