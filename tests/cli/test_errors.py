@@ -55,7 +55,7 @@ def test_a_broken_config_is_named_and_untouched(plain_home, arguments):
 
 def test_broken_machine_settings_are_named():
     machine.write_atomically(machine.settings_file(), b"{")
-    assert "settings.json is not valid JSON" in failure("contexts")
+    assert "settings.json, line 1: not valid JSON" in failure("contexts")
 
 
 def test_a_file_in_the_place_of_a_folder_is_named(plain_home):
