@@ -11,6 +11,7 @@ from textual.widgets import Input
 
 from memdeck import clock
 from memdeck.setup.demo import build_demo
+from memdeck.vault.caller import AGENT_VARIABLES
 from memdeck_tui.app import MemdeckApp
 
 SIZE = (136, 35)
@@ -40,7 +41,8 @@ async def picture(app: MemdeckApp, keys: list[str]) -> str:
 
 
 def main() -> None:
-    os.environ.pop("NO_COLOR", None)
+    for name in ("NO_COLOR", *AGENT_VARIABLES):
+        os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as home, clock.pinned(datetime(2026, 3, 12, 10)):
         os.environ.update(HOME=home, MEMDECK_HOME=f"{home}/memdeck")
         vault = build_demo(Path(home, "memory"))
