@@ -109,7 +109,7 @@ def test_a_folder_that_was_deleted_or_renamed_is_not_papered_over(home, doctor):
 def test_a_folder_on_a_disk_that_is_away_is_an_error(home, doctor):
     home.configure(contexts={"blog": {"memory": {"long_term": "~/disk/notes"}}}, stale_day=3)
     assert doctor.told("lost-folder") == ["~/disk/notes: should hold blog's memory, but is not there"]
-    assert doctor.told("misspelt-key") == ['contexts.json: stale_day is ignored. Did you mean "stale_days"?']
+    assert doctor.told("config-slip") == ['contexts.json: stale_day is ignored. Did you mean "stale_days"?']
 
 
 def test_a_dangling_symlink_is_listed(home, doctor):
@@ -177,3 +177,15 @@ def test_half_a_connection_and_settings_that_no_longer_parse(home, doctor):
     assert "is not plain JSON" in doctor.findings("broken-connection")[0].message
     settings.write_text("{}")
     assert "has lost memdeck's hooks" in doctor.findings("broken-connection")[0].message
+
+
+def test_what_is_passed_over_in_an_index_a_state_or_a_project_card(home, doctor):
+    home.write("memory-index.md", "### Blog\n\n- Keywords: post\n- Keywrds: draft\n")
+    home.write("Projects/blog/state.md", "```\n## Next step\n")
+    home.write("Projects/blog/project.yaml", "owner: Анна".encode("cp1251"))
+    assert doctor.told("unclear-note") == [
+        "Projects/blog/state.md: has a code block that is never closed (line 1)",
+        "memory-index.md: has, on line 4, a label that is not read; write “Keywords”",
+    ]
+    assert doctor.told("unreadable") == ["Projects/blog/project.yaml: is not UTF-8 (line 1)"]
+    assert "a label that is not read" in memdeck("activity", "list").stderr

@@ -1,13 +1,15 @@
-"""Each folder here was written by a released memdeck and is never edited. A new format adds a folder."""
+"""What released versions wrote and offered. These files are added to, and never edited."""
 
 import shutil
 from datetime import datetime
 from pathlib import Path
 
+import click
 import pytest
 
 from memdeck import clock
 from memdeck.changes.undo import undo
+from memdeck.cli.app import app
 from memdeck.projects.state import read_state
 from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
@@ -39,3 +41,12 @@ def test_every_journalled_change_can_be_undone(stored):
     for _ in range(8):
         stored.apply(undo, PERSON)
     assert stored.files() == {"contexts.json": b'{\n  "root": ".",\n  "contexts": {}\n}\n'}
+
+
+@pytest.mark.parametrize("line", (Path(__file__).parent / "commands.txt").read_text().splitlines())
+def test_a_released_command_keeps_its_options(line):
+    names, _, options = line.partition(":")
+    command = app
+    for name in names.split()[1:]:
+        command = command.get_command(click.Context(command), name)
+    assert set(options.split()) <= {o for p in command.params for o in (*p.opts, *p.secondary_opts)}

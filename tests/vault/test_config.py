@@ -131,8 +131,6 @@ def test_the_config_is_given_else_in_the_environment_else_recorded_never_in_the_
         ('{\r"contexts": {\r"a": {"private": True}}}', "line 3: JSON writes true, false and null"),
         ('{\n"root": "a,\n"contexts": {}}', "line 2: a closing quote is missing"),
         ('{\n<<<<<<< HEAD\n"contexts": {}}', "line 2: a Git conflict marker"),
-        ('{"root": "C:/Users/ann", "contexts": {}}', "a path of this system"),
-        ('{"contexts": {"a": {"memory": {"long_term": "null"}}}}', "null, without quotes"),
         pytest.param(json.dumps({"root": "a/" * 10**6, "contexts": {}}), "4,096 characters", id="long-path"),
         pytest.param(json.dumps({"ignore": "[" * 10**5, "contexts": {}}), "4,096 characters", id="long-glob"),
         pytest.param(json.dumps({"contexts": {"a" * 300: {}}}), "cannot name a context", id="long-name"),

@@ -7,12 +7,10 @@ import click
 from memdeck.changes.activity_edits import add_activity, link_activities
 from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import say, say_json
+from memdeck.cli.output import say, say_json, warn
 from memdeck.errors import MemdeckError
 from memdeck.notes.activities import read_activities
-from memdeck.notes.links import Style
-from memdeck.search.topics import as_topic
-from memdeck.vault.walk import walk
+from memdeck.search.topics import as_topics
 
 
 @command("add", writes=True, examples=['activity add Writing -k "draft, essay" -f Long-Term-Memory/Blog'])
@@ -61,9 +59,8 @@ def list_activities(run: Invocation) -> None:
         raise MemdeckError(
             index.problem.describe(vault), "Save it as UTF-8 text of at most 5 MB that you may read."
         )
-    has_wikilinks = any(link.style is Style.WIKI for activity in index.activities for link in activity.files)
-    notes = walk(vault).notes if has_wikilinks else ()
-    topics = [as_topic(vault, index, activity, notes) for activity in index.activities]
+    topics = as_topics(vault, index, index.activities)
+    warn(f"{vault.label(vault.memory_index)} {warning}." for warning in index.warnings)
     if run.as_json:
         say_json({"activities": [topic.as_json() for topic in topics]})
         return

@@ -23,9 +23,9 @@ def contexts(run: Invocation, names: bool) -> None:
             "\n".join(name for context in vault.visible_contexts for name in (context.name, *context.aliases))
         )
         return
-    from memdeck.vault.config_keys import misspelt_keys
+    from memdeck.vault.config_slips import config_slips
 
-    warn(misspelt_keys(vault))
+    warn(config_slips(vault))
     active = run.active
     if run.as_json:
         listed = [context.as_json() | {"active": context == active} for context in vault.visible_contexts]

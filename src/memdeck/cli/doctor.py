@@ -24,7 +24,12 @@ _SHOWN_IN_A_PREVIEW = 40
 _ROLES = {Level.ERROR: "error", Level.WARNING: "match", Level.INFO: "heading"}
 
 
-@command("doctor", writes=True, context="Only this context's files.")
+@command(
+    "doctor",
+    writes=True,
+    context="Only this context's files.",
+    examples=["doctor --only broken-link", "doctor --fix"],
+)
 @click.option("--fix", is_flag=True, help="Preview the safe fixes, then apply them as one change.")
 @click.option(
     "--only", multiple=True, type=click.Choice(CODES), metavar="CODE", help="All findings of this kind."
@@ -81,6 +86,7 @@ def _fix(run: Invocation, findings: list[Finding], most: int | None) -> dict[str
     build = partial(mend, run.vault, findings, run.reason)
     outcome = apply(run.vault, run.caller, build, dry_run=run.dry_run)
     if run.as_json:
+        run.mark_changed()
         warn(outcome.notices)
     else:
         run.report(outcome)

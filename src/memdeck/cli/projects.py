@@ -9,6 +9,7 @@ from memdeck.projects import saving
 from memdeck.projects.arrival import arrival
 from memdeck.projects.backlog import add_to_backlog
 from memdeck.projects.decisions import record_decision
+from memdeck.projects.revisions import remember_revision, seen_revision
 
 _CONTEXT = "The project, if not the active one."
 
@@ -50,7 +51,7 @@ def save(
             next_steps=next_steps or None,
             blockers=blockers or None,
             log=log,
-            based_on=based_on or saving.seen_revision(vault, caller, context),
+            based_on=based_on or seen_revision(vault, caller, context),
             reason=run.reason,
         ),
         dry_run=run.dry_run,
@@ -60,7 +61,7 @@ def save(
         return
     run.mark_changed()
     revision, arrived = saving.saved_revision(vault, context, outcome), arrival(vault, outcome)
-    saving.remember_revision(vault, caller, context, revision)
+    remember_revision(vault, caller, context, revision)
     if run.as_json:
         facts = {"saved": arrived.saved, "committed": arrived.committed, "pushed": arrived.pushed}
         say_json(outcome.as_json() | facts | {"revision": revision, "dry_run": False})

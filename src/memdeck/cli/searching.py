@@ -7,6 +7,7 @@ from typing import Any
 from memdeck.changes.lock import crash_warnings
 from memdeck.cli.output import has_colour, is_dumb_terminal, paint, say_json, warn
 from memdeck.search.index import Index, Progress
+from memdeck.search.query import parse_query
 from memdeck.search.report import report
 from memdeck.search.results import Results
 from memdeck.search.scope import Filters
@@ -25,6 +26,7 @@ def print_search(vault: Vault, words: list[str], named: str | None, limit: int, 
     filters = Filters(vault.context(named).name if named else None)
     active = active_context(vault, caller, named)
     text = " ".join(word.strip() for word in words)
+    parse_query(text)  # what cannot be asked is refused before any indexing
     results = answer(fresh_index(vault), text, filters, limit or DEFAULT_LIMIT, active)
     print_results(vault, results, as_json=as_json)
 

@@ -10,7 +10,7 @@ from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import can_draw, is_interactive, say, say_json, warn
 from memdeck.vault import machine
-from memdeck.vault.config_keys import misspelt_keys
+from memdeck.vault.config_slips import config_slips
 from memdeck.vault.layout import CONFIG_NAME
 from memdeck.vault.paths import absolute
 from memdeck.vault.vault import working_directory
@@ -72,7 +72,7 @@ def init(run: Invocation, folder: str | None) -> None:
             refuse_nesting(root)  # before the questions, not after them
             answers = _interview()
         plan = init_plan(root, run.reason, answers)
-    plan.notices += misspelt_keys(plan.vault)
+    plan.notices += config_slips(plan.vault)
     if plan.steps and run.dry_run and not run.as_json:
         say("\n".join(["Nothing was changed.", *contents(plan.vault), *preview(plan)]))
         warn(plan.notices)

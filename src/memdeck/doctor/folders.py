@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from memdeck.doctor.kinds import Kind
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.names import folded
 from memdeck.setup.survey import subfolders
-from memdeck.vault.config_keys import misspelt_keys
+from memdeck.vault.config_slips import config_slips
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note
@@ -20,8 +21,8 @@ from memdeck.wording import count, with_tilde
 
 
 def of_config(vault: Vault) -> Iterator[Finding]:
-    for miss in misspelt_keys(vault):
-        yield Finding(Kind.MISSPELT_KEY, vault.config, miss.removeprefix(f"{with_tilde(vault.config)}: "))
+    for miss in config_slips(vault):
+        yield Finding(Kind.CONFIG_SLIP, vault.config, miss.removeprefix(f"{with_tilde(vault.config)}: "))
 
 
 def of_folders(catalog: Catalog) -> Iterator[Finding]:
@@ -59,7 +60,7 @@ def _of_missing(vault: Vault, context: Context, folder: Path) -> Finding | None:
     if alike := difflib.get_close_matches(folded(folder.name), unowned, 1, 0.8):
         message = f"{role}, but is not there; was it renamed to {unowned[alike[0]].name}?"
         return Finding(Kind.MISSING_FOLDER, folder, message, advice="Rename it back, or correct the config.")
-    fix = Fix(Action.MAKE_FOLDER, "make it", folder)
+    fix = None if re.search("[:%]", vault.label(folder)) else Fix(Action.MAKE_FOLDER, "make it", folder)
     return None if is_optional else Finding(Kind.MISSING_FOLDER, folder, f"{role}, but is not there", fix=fix)
 
 

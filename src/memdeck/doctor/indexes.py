@@ -33,6 +33,7 @@ def of_activity_index(catalog: Catalog, links: LinkCheck) -> Iterator[Finding]:
     if index.problem:
         advice = "Search does without activities until it can be read."
         yield Finding(Kind.UNREADABLE, path, index.problem.cause, advice=advice)
+    yield from (Finding(Kind.UNCLEAR_NOTE, path, warning) for warning in index.warnings)
     yield from links.findings(path, text, listed, Kind.DEAD_PATH)
     lines, known = Lines(text), [activity.name for activity in index.activities]
     mentions = {name: a.fields["related"].start for a in reversed(index.activities) for name in a.related}

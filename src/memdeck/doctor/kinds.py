@@ -33,7 +33,7 @@ class Kind(Enum):
         "`memdeck card supersede OLD NEW` closes one. If both hold, give each its own `canonical_key`.",
     )
     CONFLICT = Level.WARNING, "Unsettled conflicts", "Take what you need from it, then `memdeck discard` it."
-    MISSPELT_KEY = Level.WARNING, "Config keys that are ignored", "Correct the key."
+    CONFIG_SLIP = Level.WARNING, "Slips in the config", "Correct that key."
     NO_GIT = Level.WARNING, "Memory outside Git", "Run `git init` there, then `memdeck sync`."
     NO_REMOTE = (
         Level.WARNING,
@@ -48,7 +48,7 @@ class Kind(Enum):
         "Correct the name, or run `memdeck activity add NAME`.",
     )
     BAD_FRONTMATTER = Level.WARNING, "Frontmatter that cannot be parsed", "Correct it; bad keys are ignored."
-    UNCLEAR_NOTE = Level.WARNING, "Notes that are only partly understood", "Correct it in your editor."
+    UNCLEAR_NOTE = Level.WARNING, "Files that are only partly understood", "Correct it in your editor."
     UNPORTABLE_NAME = (
         Level.WARNING,
         "Names that will break on another system",

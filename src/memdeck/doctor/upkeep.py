@@ -15,11 +15,13 @@ from memdeck.notes.catalog import Catalog
 from memdeck.notes.note import read_note
 from memdeck.projects.age import last_written
 from memdeck.projects.files import project_file
-from memdeck.projects.state import state_path
+from memdeck.projects.owner import read_owner
+from memdeck.projects.state import parse_state, state_path
 from memdeck.review.health import SHORT_TERM_TARGET
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import TIERS, Tier
 from memdeck.vault.paths import is_note
+from memdeck.vault.text import UnreadableError
 from memdeck.vault.vault import Vault
 from memdeck.wording import ago, count
 
@@ -36,11 +38,24 @@ def of_projects(vault: Vault) -> Iterator[Finding]:
                 yield Finding(Kind.OVER_BUDGET, path, f"has {lines:,} lines; its budget is {budget}")
         state = state_path(vault, context)
         if state and os.path.isfile(state):
+            yield from _passed_over_in(vault, context, state)
             written = last_written(vault, state)
             if commits := _commits_after(vault, context, written):
                 more = "at least " * (commits == _MOST_COMMITS) + count(commits, "commit")
                 message = f"was written {ago((clock.today() - written).days)}; the work has had {more} since"
                 yield Finding(Kind.STALE_STATE, state, message)
+
+
+def _passed_over_in(vault: Vault, context: Context, state: Path) -> Iterator[Finding]:
+    """What the brief cannot take from the state and from `project.yaml`."""
+    note = read_note(state)
+    if not note.problem and (warning := parse_state(state, note.text).warning):
+        yield Finding(Kind.UNCLEAR_NOTE, state, warning)
+    try:
+        read_owner(vault, context)
+    except UnreadableError as error:
+        card = project_file(context, vault.layout.project_card) or state
+        yield Finding(Kind.UNREADABLE, card, error.cause, advice=error.hint)
 
 
 def _commits_after(vault: Vault, context: Context, day: date) -> int:

@@ -4,7 +4,7 @@ from memdeck.brief.budget import clipped
 from memdeck.notes.activities import read_activities
 from memdeck.search.analyzer import words
 from memdeck.search.query import QUERY_LIMIT, parse_query
-from memdeck.search.topics import Topic, as_topic, matching_activities
+from memdeck.search.topics import Topic, as_topics, matching_activities
 from memdeck.vault.vault import Vault
 from memdeck.wording import printable, with_tilde
 
@@ -20,7 +20,7 @@ def matching_files(vault: Vault, prompt: str) -> str:
     matched = matching_activities(index, query)[:_MOST_ACTIVITIES]
     if not matched:
         return ""
-    lines = [_line(vault, as_topic(vault, index, activity)) for activity in matched]
+    lines = [_line(vault, topic) for topic in as_topics(vault, index, matched)]
     opening = f"The person's memory ({with_tilde(vault.root)}) lists these files for the prompt's topics:"
     return printable("\n".join([opening, *lines]))
 

@@ -12,6 +12,7 @@ from memdeck.mcp.connection import Connection
 from memdeck.projects import saving
 from memdeck.projects.backlog import add_to_backlog
 from memdeck.projects.decisions import record_decision
+from memdeck.projects.revisions import remember_revision, seen_revision
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
 
@@ -54,7 +55,7 @@ class WritingTools:
         project = vault.context(context)
 
         def plan() -> Plan:
-            based_on = saving.seen_revision(vault, caller, project)
+            based_on = seen_revision(vault, caller, project)
             return saving.save(
                 vault, project, now=now, next_steps=next_steps, blockers=blockers, log=log, based_on=based_on
             )
@@ -62,12 +63,12 @@ class WritingTools:
         try:
             outcome = apply(vault, caller, plan)
         except saving.StaleStateError as refusal:  # it shows the newer state, which the agent has now seen
-            saving.remember_revision(vault, caller, project, refusal.revision)
+            remember_revision(vault, caller, project, refusal.revision)
             retry = "by calling `save` once more: a plain retry does it"
             hint = refusal.hint.replace(f"based on revision {refusal.revision}", retry)
             raise MemdeckError(refusal.message, hint) from refusal
         lines, revision = saving.read_back(vault, project, outcome)
-        saving.remember_revision(vault, caller, project, revision)
+        remember_revision(vault, caller, project, revision)
         return "\n".join([*lines, *outcome.notices])
 
     def propose(self, context: str, title: str, body: str, origin: Origin = "inferred") -> str:

@@ -23,6 +23,7 @@ __all__ = [
     "name_key",
     "parse_activities",
     "read_activities",
+    "resolver_for",
 ]
 
 
@@ -69,16 +70,21 @@ def listed_paths(
 
     Only a wikilink needs the vault's `notes`. For many activities, give one resolver of them instead.
     """
-    if not _has_wikilink(activity):
-        notes = ()
-    notes = walk(vault).notes if notes is None else notes
-    resolver = notes if isinstance(notes, Resolver) else Resolver(vault, notes)
+    resolver = notes if isinstance(notes, Resolver) else resolver_for(vault, [activity], notes)
     paths = []
     for link in activity.files:
         target = resolver.resolve(str(vault.memory_index), link)
         path = Path(target.path) if target else absolute(os.path.expandvars(link.target), vault.root)
         paths.append(path if path.is_relative_to(vault.root) else vault.inside(path) or path)
     return paths
+
+
+def resolver_for(
+    vault: Vault, activities: Iterable[Activity], notes: Iterable[str] | None = None
+) -> Resolver:
+    if not any(map(_has_wikilink, activities)):
+        return Resolver(vault, ())
+    return Resolver(vault, walk(vault).notes if notes is None else notes)
 
 
 def _has_wikilink(activity: Activity) -> bool:

@@ -6,7 +6,6 @@ strict than it is.
 
 import io
 import re
-import unicodedata
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from memdeck.notes.header import read_header
 from memdeck.notes.note import without_closing_hashes
 from memdeck.patterns import lazy
+from memdeck.vault.composing import nfc
 from memdeck.vault.text import BOM
 
 BOLD_DEPTH = 7
@@ -51,7 +51,7 @@ class Heading(NamedTuple):
     @property
     def words(self) -> str:
         """The title without its number, emoji or stars."""
-        return re.sub(r"^[\W\d_]+", "", unicodedata.normalize("NFC", self.title)).rstrip("*_")
+        return re.sub(r"^[\W\d_]+", "", nfc(self.title)).rstrip("*_")
 
 
 class Page:

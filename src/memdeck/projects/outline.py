@@ -1,13 +1,13 @@
 """Which lines of a state file hold the next steps and the blockers. Reading and saving share this."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
 from memdeck.notes.page import BULLET, EMOJI, Heading, Page
 from memdeck.patterns import lazy
+from memdeck.vault.composing import nfc
 
 NOW, NEXT, BLOCKERS = "now", "next", "blockers"
 _KEYS = (
@@ -132,5 +132,5 @@ class _OpenKey:
 
 
 def _kind_of(words: str) -> str:
-    words = unicodedata.normalize("NFC", words)
+    words = nfc(words)
     return next((kind for kind, pattern in _KINDS.items() if pattern.match(words)), "")

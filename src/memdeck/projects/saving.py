@@ -14,7 +14,6 @@ from memdeck.projects.escaping import as_item, from_item
 from memdeck.projects.files import empty_state, required_state_path
 from memdeck.projects.logs import add_log
 from memdeck.projects.outline import BLOCKERS, NEXT, NOW
-from memdeck.projects.revisions import remember_revision, seen_revision
 from memdeck.projects.rewriting import TITLES, with_items, with_now
 from memdeck.projects.state import parse_state, project_folder, revision_of, says_nothing
 from memdeck.projects.valid_cards import with_valid_cards
@@ -23,8 +22,6 @@ from memdeck.vault.context import Context
 from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain
 from memdeck.vault.vault import Vault
 from memdeck.wording import shorten, with_tilde
-
-__all__ = ["ReadBack", "StaleStateError", "read_back", "remember_revision", "save", "seen_revision"]
 
 _SHOWN_CHARACTERS = 3000
 

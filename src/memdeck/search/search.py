@@ -18,7 +18,7 @@ from memdeck.search.results import Hit, Results
 from memdeck.search.scope import Filters, Scope
 from memdeck.search.shard import DamagedShardError
 from memdeck.search.snippets import snippet
-from memdeck.search.topics import as_topic, matching_activities, nearest_activities
+from memdeck.search.topics import as_topics, matching_activities, nearest_activities
 from memdeck.vault.layout import Tier
 from memdeck.vault.walk import Problem
 from memdeck.wording import count, with_tilde
@@ -115,7 +115,7 @@ class _Search:
     def _answer(self, query: Query) -> Results:
         vault, notes = self._vault, self._snapshot.listing.notes
         matched = matching_activities(self._activities, query)
-        topics = [as_topic(vault, self._activities, activity, notes) for activity in matched]
+        topics = as_topics(vault, self._activities, matched, notes)
         scope = self._scope(query, self._filters)
         has_cards = self._snapshot.remembered(
             "has cards", lambda: any(r.origin for r in self._snapshot.rows if r)

@@ -1,10 +1,10 @@
 """The first stage of a search: the activities of memory-index.md whose keywords match."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck.notes.activities import Activity, ActivityIndex, CrossLink, listed_paths
+from memdeck.notes.activities import Activity, ActivityIndex, CrossLink, listed_paths, resolver_for
 from memdeck.search.analyzer import LONGEST_WORD, meaningful, stem, words
 from memdeck.search.query import Query
 from memdeck.vault.vault import Vault
@@ -27,13 +27,20 @@ class Topic(NamedTuple):
         }
 
 
-def as_topic(
-    vault: Vault, index: ActivityIndex, activity: Activity, notes: Iterable[str] | None = None
-) -> Topic:
-    paths = listed_paths(vault, activity, notes)
-    return Topic(
-        activity.name, activity.keywords, paths, index.related_to(activity), index.cross_links_of(activity)
-    )
+def as_topics(
+    vault: Vault, index: ActivityIndex, activities: Sequence[Activity], notes: Iterable[str] | None = None
+) -> list[Topic]:
+    resolver = resolver_for(vault, activities, notes)
+    return [
+        Topic(
+            activity.name,
+            activity.keywords,
+            listed_paths(vault, activity, resolver),
+            index.related_to(activity),
+            index.cross_links_of(activity),
+        )
+        for activity in activities
+    ]
 
 
 def matching_activities(index: ActivityIndex, query: Query) -> list[Activity]:

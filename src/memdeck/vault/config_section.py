@@ -14,7 +14,6 @@ from memdeck.wording import shorten, with_tilde
 
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _UNSET_VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
-_WINDOWS_START = re.compile(r"[A-Za-z]:[/\\]|%\w+%")
 _A_PATH = "a path in quotes, or null"
 T = TypeVar("T")
 
@@ -94,15 +93,8 @@ class Section:
         path = absolute(written, base)
         if "\\" in written and not os.path.exists(path):
             path = absolute(written.replace("\\", "/"), base)
-        if written_to and (expected := _meant_instead(written)) and not os.path.exists(path):
-            raise self.wrong(key, expected)
+        if written == "null" and not os.path.exists(path):
+            return None
+        if written_to and (unset := _UNSET_VARIABLE.search(written)) and not os.path.exists(path):
+            raise self.wrong(key, f"a path without ${unset[1]}, or set that variable")
         return path
-
-
-def _meant_instead(written: str) -> str:
-    """For a path that would send notes to a folder which nobody meant."""
-    if unset := _UNSET_VARIABLE.search(written):
-        return f"a path without ${unset[1]}, or set that variable"
-    if _WINDOWS_START.match(written) and not os.path.isabs(written):
-        return "a path of this system; ~ is the home folder on every one"
-    return "null, without quotes" if written == "null" else ""

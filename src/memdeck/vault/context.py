@@ -1,11 +1,11 @@
 """A context, and finding one by what a person typed."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from memdeck.errors import MemdeckError
+from memdeck.vault.composing import nfc
 from memdeck.vault.layout import Tier
 from memdeck.wording import shorten
 
@@ -89,4 +89,4 @@ def listed_names(contexts: Iterable[Context]) -> str:
 
 def _comparable(name: str) -> str:
     """macOS names a folder in decomposed letters, and a keyboard types composed ones."""
-    return unicodedata.normalize("NFC", name.strip()).casefold()
+    return nfc(name.strip()).casefold()

@@ -44,8 +44,6 @@ def plan_edit(path: Path, parts: Sequence[Part], receipts: Receipts) -> Edit | N
     text = _edited(before or "", parts)
     if text == (before or ""):
         return None
-    if _edited(text, parts) != text:
-        raise NotEditableError("names one setting twice")
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -9,7 +9,7 @@ from memdeck.setup.connect.agents import Agent
 from memdeck.setup.connect.json_settings import container_at, with_nested, without_nested
 from memdeck.setup.connect.launcher import Launcher
 from memdeck.setup.connect.part import Part
-from memdeck.setup.json_edit import Trail, value_at, with_value
+from memdeck.vault.json_edit import Trail, value_at, with_value
 
 _TIMEOUT_SECONDS = 10
 _SWITCH_ONLY = "--switch-only"

@@ -4,7 +4,7 @@ import json
 from typing import Any, TypeVar
 
 from memdeck.setup.connect.part import NotEditableError
-from memdeck.setup.json_edit import Trail, value_at, with_value, without_member
+from memdeck.vault.json_edit import Trail, value_at, with_value, without_member
 from memdeck.vault.text import BOM
 
 _Container = TypeVar("_Container", dict[str, Any], list[Any])
@@ -12,8 +12,15 @@ _Container = TypeVar("_Container", dict[str, Any], list[Any])
 
 def container_at(text: str, keys: list[str], kind: type[_Container]) -> _Container:
     """Empty where the settings have none."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        names = [name for name, _ in pairs]
+        if any(names.count(key) > 1 for key in keys):
+            raise NotEditableError("names one setting twice")
+        return dict(pairs)
+
     try:
-        value = json.loads(text.removeprefix(BOM).strip() or "{}")
+        value = json.loads(text.removeprefix(BOM).strip() or "{}", object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise NotEditableError(f"is not plain JSON ({error})") from error
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
-"""Noticing keys of contexts.json that were probably meant to be known ones."""
+"""Slips in contexts.json that do not keep it from loading: misspelt keys, and paths from Windows."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -13,11 +14,12 @@ from memdeck.wording import shorten, with_tilde
 _TOP = "contexts root layout memory_index archive personal inbox ignore private mirrors stale_days"
 _CONTEXT = "name description directory memory aliases group private"
 _MEMORY = "short_term long_term project"
+_PROSE = ("name", "description")
 _SHORTEST_ABBREVIATION = 3
 _ALIKE = 0.8
 
 
-def misspelt_keys(vault: Vault) -> list[str]:
+def config_slips(vault: Vault) -> list[str]:
     if not vault.config.exists():
         return []
     top = Section.parse(vault.config, read_text(vault.config, CONFIG_LIMIT))
@@ -33,12 +35,18 @@ def misspelt_keys(vault: Vault) -> list[str]:
 def _misses(section: Section, known: str, in_memory: str = "") -> Iterator[str]:
     for key in section.values:
         if key.casefold() in known.split():
+            if key.casefold() not in _PROSE and _is_of_windows(section.values[key]):
+                yield f"{section.trail}{key} is a path of another system; ~ is the home folder on every one."
             continue
         ignored = f"{section.trail}{shorten(key, 60)} is ignored."
         if meant := _nearest(key, known):
             yield f'{ignored} Did you mean "{meant}"?'
         elif meant := _nearest(key, in_memory):
             yield f'{ignored} Did you mean "{meant}", inside "memory"?'
+
+
+def _is_of_windows(value: object) -> bool:
+    return os.name != "nt" and isinstance(value, str) and bool(re.match(r"[A-Za-z]:[/\\]|%\w+%", value))
 
 
 @cache
