@@ -7,9 +7,10 @@ import pytest
 
 from memdeck import clock
 from memdeck.changes.undo import undo
-from memdeck.review.decisions import decide, finish, move
+from memdeck.review.decisions import decide, finish
 from memdeck.review.health import bars
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.review.overview import Overview
 from support import PERSON, Home, git, memdeck, memdeck_json
 
@@ -198,3 +199,15 @@ def test_listing_and_health_at_the_command_line(home):
     assert home.files() == before
     memdeck("review", "--finish")
     assert memdeck_json("health")["last_review"] == str(date.today())
+
+
+def test_notes_that_came_with_the_first_commit_are_not_this_weeks(plain_home):
+    plain_home.write("Long-Term-Memory/Blog/old.md")
+    plain_home.git("init", "--quiet")
+    plain_home.commit()
+    with clock.pinned(datetime.now()):
+        assert Overview.load(plain_home.vault).health.weeks[-1].long_term == 0
+        plain_home.write("Long-Term-Memory/Blog/new.md")
+        plain_home.commit()
+        health = Overview.load(plain_home.vault).health
+    assert (health.long_term, health.weeks[-1].long_term) == (2, 1)

@@ -117,6 +117,8 @@ def measure(catalog: Catalog, log: ReviewLog, ages: Ages, waiting: int, context:
         arrival = log.arrivals.get(Path(entry.path)) if log.arrivals else None
         if entry.tier is Tier.SHORT_TERM:
             oldest = min(oldest or written, written)
+        if not arrival and ages.is_inherited(entry):
+            continue
         if entry.tier is Tier.SHORT_TERM or arrival:
             flow[Tier.SHORT_TERM][(today - written).days // 7] += 1
         if entry.tier is Tier.LONG_TERM:
