@@ -7,8 +7,8 @@ from memdeck.brief.brief import make_brief
 from memdeck.cards.changing import add_card, supersede
 from memdeck.cards.inbox import Candidate, propose
 from memdeck.notes.card import TYPES
-from memdeck.review.decisions import move
 from memdeck.review.distil import template_names
+from memdeck.review.moves import move
 from memdeck.search.index import Index
 from memdeck.search.scope import Filters
 from memdeck.search.search import search

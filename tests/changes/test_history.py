@@ -1,11 +1,14 @@
 import pytest
 
-from memdeck.changes.history import bring_back, diff, note_history, vault_history
+from memdeck.changes.bringing_back import bring_back
+from memdeck.changes.diffs import diff
+from memdeck.changes.history import note_history, vault_history
 from memdeck.changes.undo import undo
 from memdeck.errors import MemdeckError
 from memdeck.review import distil
-from memdeck.review.decisions import decide, move
+from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.vault.caller import Caller
 from memdeck.vault.privacy import view_for
 from support import PERSON, memdeck, memdeck_json

@@ -6,8 +6,9 @@ from memdeck.changes.undo import undo
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.links import find_links
-from memdeck.review.decisions import decide, move
+from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.review.promotion import Placement
 from support import PERSON
 

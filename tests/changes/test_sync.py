@@ -7,8 +7,8 @@ import pytest
 
 from memdeck.changes import git as running_git
 from memdeck.changes.sync import sync
-from memdeck.changes.unsynced import unsynced
 from memdeck.changes.undo import undo
+from memdeck.changes.unsynced import unsynced
 from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
 from memdeck.review.overview import Overview

@@ -14,8 +14,9 @@ from memdeck.cards.changing import add_card, supersede
 from memdeck.doctor.examine import examine
 from memdeck.doctor.quoting import with_values_quoted
 from memdeck.notes.header import read_header
-from memdeck.review.decisions import decide, move
+from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.setup.init import establish, init_plan
 from support import PERSON
 

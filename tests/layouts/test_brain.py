@@ -7,9 +7,10 @@ import yaml
 from memdeck import clock
 from memdeck.changes.new_note import new_note
 from memdeck.errors import MemdeckError
-from memdeck.review.decisions import decide, finish, move
+from memdeck.review.decisions import decide, finish
 from memdeck.review.distil import distil, merge
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.review.promotion import Placement
 from memdeck.setup.contexts import add_context, rename_context
 from memdeck.vault.caller import Caller

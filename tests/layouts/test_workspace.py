@@ -2,8 +2,9 @@ import pytest
 
 from memdeck.changes.new_note import new_note
 from memdeck.errors import MemdeckError
-from memdeck.review.decisions import decide, move
+from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.review.promotion import Placement
 from memdeck.setup.contexts import add_context, rename_context
 from memdeck.vault.walk import walk

@@ -5,8 +5,9 @@ import pytest
 
 from memdeck.changes.undo import undo
 from memdeck.errors import MemdeckError, NeedsConfirmationError
-from memdeck.review.decisions import decide, move
+from memdeck.review.decisions import decide
 from memdeck.review.log import Verb
+from memdeck.review.moves import move
 from memdeck.review.overview import Overview
 from memdeck.review.promotion import Placement
 from memdeck.setup.contexts import rename_context

@@ -3,6 +3,7 @@ import pytest
 from memdeck.vault import machine
 from memdeck_tui.commands import COMMANDS, EVERYWHERE, HEALTH, MAIN, REVIEW, commands_of
 from memdeck_tui.keymap import Keymap
+from memdeck_tui.screens.doctor import DoctorScreen
 from memdeck_tui.screens.health import HealthScreen
 from memdeck_tui.screens.history import HistoryScreen
 from memdeck_tui.screens.inbox import InboxScreen
@@ -13,7 +14,8 @@ from support import memdeck
 
 
 def test_every_command_has_its_action_and_no_key_is_used_twice():
-    screens = {s.SCREEN: s for s in (MainScreen, ReviewScreen, InboxScreen, HistoryScreen, HealthScreen)}
+    every = (MainScreen, ReviewScreen, InboxScreen, HistoryScreen, HealthScreen, DoctorScreen)
+    screens = {screen.SCREEN: screen for screen in every}
     assert set(screens) == set(EVERYWHERE)
     assert len({command.name for command in COMMANDS}) == len(COMMANDS)
     assert Keymap({}).problems == []

@@ -27,6 +27,8 @@ SCENES = {
     "new-note": ["ctrl+n"],
     "brief": ["escape", "o"],
     "health": ["escape", "g"],
+    "doctor": [*"/doctor", "enter", "down"],
+    "doctor-fixes": [*"/doctor", "enter", "a"],
     "history": ["escape", "t", "h"],
     "review-week": ["ctrl+r"],
     "review-inbox": ["ctrl+r", "enter"],

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-MAIN, REVIEW, INBOX, HISTORY, HEALTH = "Main screen", "Review", "Inbox", "History", "Health"
-EVERYWHERE = (MAIN, REVIEW, INBOX, HISTORY, HEALTH)
+EVERYWHERE = ("Main screen", "Review", "Inbox", "History", "Health", "Doctor")
+MAIN, REVIEW, INBOX, HISTORY, HEALTH, DOCTOR = EVERYWHERE
 
 
 class Command(NamedTuple):
@@ -22,7 +22,7 @@ class Command(NamedTuple):
 
 
 _MAIN, _REVIEW, _INBOX, _BOTH = (MAIN,), (REVIEW,), (INBOX,), (MAIN, REVIEW)
-_WRITING = (MAIN, REVIEW, INBOX, HISTORY)
+_DOCTOR, _EDITING, _WRITING = (DOCTOR,), (MAIN, REVIEW, DOCTOR), (MAIN, REVIEW, INBOX, HISTORY, DOCTOR)
 COMMANDS = (
     Command("command", "Command", "Type a slash command", _MAIN, "slash", in_footer=_MAIN),
     Command("search", "Search", "Search every context", _MAIN, "f,ctrl+f", "WORDS"),
@@ -49,7 +49,10 @@ COMMANDS = (
     Command("select", "Select", "Select the note in the list", _REVIEW, "space", in_footer=_REVIEW),
     Command("select-alike", "Alike", "Select all with the same suggestion", _REVIEW, "g", in_footer=_REVIEW),
     Command("select-all", "All", "Select all, or none", _REVIEW, "ctrl+a", in_footer=_REVIEW),
-    Command("edit", "Edit", "Open the note in $VISUAL or $EDITOR", _BOTH, "e", in_footer=_BOTH),
+    Command("fix", "Fix", "Apply this finding's fix", _DOCTOR, "f", in_footer=_DOCTOR),
+    Command("fix-all", "Fix all", "Preview every safe fix, then apply them", _DOCTOR, "a", in_footer=_DOCTOR),
+    Command("check-again", "Check again", "Run the checks again", _DOCTOR, "r"),
+    Command("edit", "Edit", "Open the note in $VISUAL or $EDITOR", _EDITING, "e", in_footer=_EDITING),
     Command("activity", "Activity", "List the note under an activity", _BOTH, "i"),
     Command("link-activities", "Link activities", "Relate two activities", _MAIN),
     Command("links", "Links", "Go to the note's links and backlinks", _MAIN, "l"),
@@ -65,6 +68,7 @@ COMMANDS = (
     Command("history", "History", "How the note changed, and why", _BOTH, "h"),
     Command("changes", "Changes", "The vault's latest changes", _MAIN, "c"),
     Command("health", "Health", "The memory's figures against their targets", _MAIN, "g"),
+    Command("doctor", "Doctor", "Find drift, and fix what is safe", _MAIN),
     Command("sync", "Sync", "Commit, pull and push", _MAIN, "ctrl+s"),
     Command("bring-back", "Bring back", "Give the note this version's text", (HISTORY,), "b", "", (HISTORY,)),
     Command("inbox", "Inbox", "Decide on what capture and agents propose", _MAIN),

@@ -156,6 +156,6 @@ class Memory:
         news = [warning for warning in dict.fromkeys(warnings) if warning not in self._warned]
         self._warned.update(news)
         if len(news) > _MOST_WARNINGS:
-            news[_MOST_WARNINGS:] = [f"…and {len(news) - _MOST_WARNINGS} more; `memdeck doctor` lists them."]
+            news[_MOST_WARNINGS:] = [f"…and {len(news) - _MOST_WARNINGS} more; /doctor lists them."]
         if news:
             self._app.notify("\n".join(news), severity="warning")

@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from memdeck.cards.inbox import OBSERVATIONS, Item, items
-from memdeck.changes.sync import Unsynced, unsynced
-from memdeck.notes.activities import listed_paths, read_activities
+from memdeck.changes.unsynced import Unsynced, unsynced
+from memdeck.notes.activities import listed_paths, read_activities, resolver_for
 from memdeck.notes.catalog import Entry
 from memdeck.review.health import Health
 from memdeck.review.overview import Overview
@@ -46,8 +46,9 @@ class Shelves:
             shelf.sort(key=lambda listed: (-listed.day.toordinal(), listed.entry.title))
         activities = read_activities(vault, overview.catalog.listing.notes)
         activities_of = defaultdict(list)
+        resolver = resolver_for(vault, activities.activities, overview.catalog.listing.notes)
         for activity in activities.activities:
-            for path in listed_paths(vault, activity, overview.catalog.listing.notes):
+            for path in listed_paths(vault, activity, resolver):
                 activities_of[str(path)].append(activity.name)
         warnings = [
             *overview.vault_warnings,

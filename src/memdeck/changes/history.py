@@ -1,74 +1,25 @@
 """How the vault, or one note, changed and why: from Git, and from the journal where Git has nothing."""
 
-import difflib
-import os
-import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
 from memdeck.changes.commits import change_id
+from memdeck.changes.event import Event, is_hidden, note_contents
 from memdeck.changes.git import Repository, repositories
 from memdeck.changes.git_log import read_log
-from memdeck.changes.hidden import hides_commit, hides_record, hides_version
+from memdeck.changes.hidden import hides_commit, hides_record
 from memdeck.changes.journal import Journal, Record
-from memdeck.changes.plan import Plan, Step, Version
-from memdeck.changes.rewriting import Rewriter
-from memdeck.changes.undo import SHORTEST_ID, with_standing
+from memdeck.changes.plan import Step, Version
+from memdeck.changes.undo import with_standing
 from memdeck.errors import MemdeckError
-from memdeck.notes.catalog import Catalog
-from memdeck.notes.links import is_canvas
-from memdeck.notes.note import read_note
-from memdeck.notes.resolve import Resolver
-from memdeck.notes.secrets import redact_diff
-from memdeck.vault.paths import is_note
-from memdeck.vault.text import UnreadableError, decode, plain, read_bytes
+from memdeck.vault.text import read_bytes
 from memdeck.vault.vault import Vault
 
 _MOST_PASSED_OVER = 200
-
-
-@dataclass(frozen=True)
-class Event:
-    time: datetime
-    subject: str
-    author: str
-    id: str | None = None
-    """What `undo` takes, for a change made on this machine."""
-    commit: str | None = None
-    repository: Repository | None = None
-    undone: bool = False
-    path: Path | None = None
-    moved_from: Path | None = None
-    contents: tuple[bytes, bytes] | None = None
-    """Before and after, for an event that Git does not have."""
-    found_by: str | None = None
-    """For a version written outside memdeck: the change that came upon it."""
-
-    @property
-    def revision(self) -> str:
-        return f"{self.found_by}^" if self.found_by else self.id or (self.commit or "")[:8]
-
-    def is_named(self, typed: str) -> bool:
-        return len(typed) >= SHORTEST_ID and any(
-            name.startswith(typed) for name in (self.revision, self.commit or "")
-        )
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "revision": self.revision,
-            "id": self.id,
-            "commit": self.commit,
-            "time": self.time.isoformat(timespec="seconds"),
-            "subject": self.subject,
-            "author": self.author,
-            "undone": self.undone,
-            "path": self.path and str(self.path),
-            "moved_from": self.moved_from and str(self.moved_from),
-        }
 
 
 def vault_history(vault: Vault, limit: int) -> list[Event]:
@@ -101,7 +52,7 @@ def note_history(vault: Vault, path: Path, limit: int | None = None) -> list[Eve
     committed = [event if event.id in standing else replace(event, id=None) for event in committed]
     moved_elsewhere = [event for event in committed if event.moved_from and not event.id]
     events = _interleaved(committed, _journalled_history(vault, path, moved_elsewhere))
-    shown = islice(takewhile(lambda event: not _is_hidden(vault, event), events), limit)
+    shown = islice(takewhile(lambda event: not is_hidden(vault, event), events), limit)
     return [replace(event, undone=not standing.get(event.id or "", True)) for event in shown]
 
 
@@ -116,19 +67,12 @@ def _interleaved(committed: list[Event], journalled: Iterator[Event]) -> Iterato
             continue
         while pending and not pending[0].id and pending[0].time > event.time:
             yield pending.pop(0)
-        if event.found_by and event.contents and pending and (last := _note_contents(pending[0])):
+        if event.found_by and event.contents and pending and (last := note_contents(pending[0])):
             if last[1] != event.contents[1]:
                 yield replace(event, contents=(last[1], event.contents[1]))
         elif event.found_by or not any(event.id == commit.id for commit in committed):
             yield event
     yield from pending
-
-
-def _is_hidden(vault: Vault, event: Event) -> bool:
-    if not vault.hides_anything:
-        return False
-    contents = _note_contents(event) or ()
-    return any(hides_version(vault, path, contents) for path in (event.path, event.moved_from))
 
 
 def _committed_history(vault: Vault, repository: Repository, path: Path) -> Iterator[Event]:
@@ -200,10 +144,6 @@ def _journalled_steps(
             return  # another note had this name, and has moved away
 
 
-def _contents(step: Step) -> tuple[bytes, bytes]:
-    return (step.before and step.before.data) or b"", (step.after and step.after.data) or b""
-
-
 def _time_of(record: Record) -> datetime:
     return datetime.fromisoformat(record.change.time).astimezone().replace(tzinfo=None)
 
@@ -212,121 +152,3 @@ def _from_journal(record: Record, **details: Any) -> Event:
     change = record.change
     author = "an agent" if change.by_agent else "you"
     return Event(_time_of(record), change.subject, author, change.id, **details)
-
-
-def diff(vault: Vault, event: Event) -> str:
-    """An agent gets no secret, such as one in a version that was kept out of Git."""
-    text = _diff(vault, event)
-    return text if vault.whole is vault else redact_diff(text)
-
-
-def _diff(vault: Vault, event: Event) -> str:
-    if contents := _note_contents(event):
-        return _unified(vault, event.moved_from or event.path, event.path, *contents)
-    if event.path:
-        return f"{vault.label(event.moved_from or event.path)} → {vault.label(event.path)}, unchanged"
-    if event.repository and event.commit and vault.hides_anything:
-        files = _file_by_file(vault, event, event.repository, event.commit)
-        return "\n".join(_diff(vault, file) for file in files if not _is_hidden(vault, file))
-    if event.repository and event.commit:
-        options = ("--format=", "--find-renames", "--no-color", "--no-ext-diff")
-        return event.repository.ask("-c", "core.quotepath=off", "show", *options, event.commit) or ""
-    record = next(record for record in Journal(vault).newest_first() if record.change.id == event.id)
-    steps = (s for s in record.steps() if not any(hides_version(vault, p, _contents(s)) for p in s.paths))
-    return "\n".join(_unified(vault, step.source, step.target, *_contents(step)) for step in steps)
-
-
-def _file_by_file(vault: Vault, event: Event, repository: Repository, sha: str) -> Iterator[Event]:
-    commit = next(read_log(repository, "-1", sha))
-    for name in dict.fromkeys([*commit.edited, *commit.moved]):
-        old = repository.path_of(commit.moved[name], vault) if name in commit.moved else None
-        yield replace(event, path=repository.path_of(name, vault), moved_from=old)
-
-
-def _note_contents(event: Event) -> tuple[bytes, bytes] | None:
-    if event.contents or not (event.repository and event.commit and event.path):
-        return event.contents
-    before = _committed(event.repository, f"{event.commit}^", event.moved_from or event.path) or b""
-    return before, _committed(event.repository, event.commit, event.path) or b""
-
-
-def _committed(repository: Repository, revision: str, path: Path) -> bytes | None:
-    name = f"{revision}:{repository.name_of(path)}"
-    if repository.ask("cat-file", "-e", name) is None:
-        return None
-    return repository.run_bytes("cat-file", "--filters", name)
-
-
-def _unified(vault: Vault, old: Path | None, new: Path | None, before: bytes, after: bytes) -> str:
-    old_name, new_name = (vault.label(path) if path else "(none)" for path in (old, new))
-    old_lines, new_lines = (plain(data.decode(errors="replace")).splitlines() for data in (before, after))
-    lines = difflib.unified_diff(old_lines, new_lines, old_name, new_name, lineterm="")
-    return "\n".join(lines) or f"{old_name} → {new_name}, unchanged"
-
-
-def bring_back(vault: Vault, path: Path, revision: str, reason: str = "") -> Plan:
-    """Gives a note the text that it had after an event of its history, where the note is now."""
-    label = vault.label(path)
-    events = note_history(vault, path)
-    event = next((event for event in events if event.is_named(revision.strip().lower())), None)
-    if event is None:
-        raise MemdeckError(
-            f"{label} has no version {revision}.", "`memdeck history PATH` lists its versions."
-        )
-    data = event.contents[1] if event.contents else None
-    if event.repository and event.commit and event.path:
-        data = _committed(event.repository, event.commit, event.path)
-    if data is None:
-        cause = "was deleted or moved away in" if event.commit else "has no text on record for"
-        raise MemdeckError(f"{label} {cause} {revision}.", "Choose another version.")
-    context = vault.place(path, read_note(path).claimed_by).context
-    plan = Plan(
-        vault, f"bring back {path.stem}", context, reason or f"as it was in {event.revision}", result=path
-    )
-    plan.restores = True
-    plan.write(path, _relinked(vault, event, path, data))
-    plan.report.append(f"{label} is as it was on {event.time:%Y-%m-%d} ({event.revision})")
-    if plan.steps and path.exists():
-        listing = f"memdeck history {shlex.quote(label)}"
-        plan.report.append(
-            f"The text it had is kept: `memdeck undo` brings it back, and `{listing}` lists it."
-        )
-    return plan
-
-
-def _relinked(vault: Vault, event: Event, path: Path, data: bytes) -> bytes:
-    """The note, and what it links to, may have moved since that version."""
-    origins: dict[str, str] = {}
-    for moves in _moves_since(vault, event):
-        origins |= {new: origins.pop(old, old) for old, new in moves}
-    origins[str(path)] = str(event.path)
-    places = {old: new for new, old in origins.items() if old != new}
-    if not places or not (is_note(path) or is_canvas(path)):
-        return data
-    try:
-        text = decode(data, path)
-    except UnreadableError:
-        return data
-    files = list({*Catalog.load(vault).files, str(path)})
-    then = Resolver(vault, [origins.get(file, file) for file in files])
-    present = {old: new for old, new in places.items() if new == str(path) or os.path.lexists(new)}
-    rewriter = Rewriter(vault, then, Resolver(vault, files), lambda file: present.get(file, file))
-    return rewriter.rewritten(text, str(event.path), str(path)).encode()
-
-
-def _moves_since(vault: Vault, event: Event) -> Iterator[list[tuple[str, str]]]:
-    """Oldest first: the old and new paths of each later change."""
-    if repository := event.repository:
-        for commit in read_log(repository, "--reverse", f"{event.commit}..HEAD"):
-            yield [
-                (str(repository.path_of(old, vault)), str(repository.path_of(new, vault)))
-                for new, old in commit.moved.items()
-            ]
-        return
-    later = []
-    for record in Journal(vault).newest_first():
-        if record.change.id != event.id:
-            later.append([(str(step.source), str(step.target)) for step in record.steps() if step.moves])
-        if record.change.id in (event.id, event.found_by):
-            break
-    yield from reversed(later)

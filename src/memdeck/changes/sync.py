@@ -12,8 +12,6 @@ from memdeck.changes.merge_report import MergeReport
 from memdeck.changes.merging import Conflict, merged
 from memdeck.changes.sync_report import Synced, SyncReport
 from memdeck.changes.sync_scope import holds_code, memory_files
-from memdeck.changes.unsynced import Unsynced as Unsynced
-from memdeck.changes.unsynced import unsynced as unsynced
 from memdeck.changes.unsynced import upstream_of
 from memdeck.changes.withheld import Withheld, secrets_new_to_git, why_withheld
 from memdeck.notes.secrets import redact

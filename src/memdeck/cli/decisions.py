@@ -7,7 +7,7 @@ import click
 from memdeck.changes.plan import Plan
 from memdeck.cli import completions
 from memdeck.cli.invocation import Invocation, command, paths_argument
-from memdeck.review import decisions
+from memdeck.review import decisions, moves
 from memdeck.review.log import Verb
 
 
@@ -48,6 +48,6 @@ def move(run: Invocation, source: str, target: str) -> None:
     def build() -> Plan:
         located = decisions.locate_for(vault, Verb.MOVE, source)
         wanted = vault.locate(target, must_exist=False)
-        return decisions.move(vault, located, wanted, run.reason, into_folder=target.endswith("/"))
+        return moves.move(vault, located, wanted, run.reason, into_folder=target.endswith("/"))
 
     run.write(build)

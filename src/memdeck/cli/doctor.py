@@ -11,13 +11,14 @@ from memdeck.changes.apply import apply
 from memdeck.cli.invocation import Invocation, command
 from memdeck.cli.output import is_interactive, paint, say, say_json, warn
 from memdeck.doctor.examine import examine
-from memdeck.doctor.finding import Finding, Group, fixable, grouped, tally
-from memdeck.doctor.kinds import CODES, Kind, Level
+from memdeck.doctor.finding import Finding, fixable, grouped, tally
+from memdeck.doctor.folders import of_bad_config
+from memdeck.doctor.kinds import CODES, Level
 from memdeck.doctor.mending import mend
 from memdeck.errors import MemdeckError, NeedsConfirmationError
 from memdeck.vault.config import find_config
 from memdeck.vault.vault import Vault
-from memdeck.wording import count, one_line, with_tilde
+from memdeck.wording import count, one_line
 
 _SHOWN_OF_A_KIND = 4
 _SHOWN_IN_A_PREVIEW = 40
@@ -47,8 +48,7 @@ def doctor(run: Invocation, fix: bool, only: tuple[str, ...], skip: tuple[str, .
     except MemdeckError as error:
         if not run.as_json or fix:
             raise
-        message = error.message.removeprefix(with_tilde(config)).lstrip(":, ")
-        say_json(_as_json([Finding(Kind.BAD_CONFIG, config, message, advice=error.hint)]))
+        say_json(_as_json([of_bad_config(config, error)]))
         sys.exit(1)
 
     def look() -> list[Finding]:
@@ -104,10 +104,9 @@ def _list_groups(vault: Vault, findings: list[Finding], most: int | None, *, as_
         kind = group.kind
         lead = "" if as_preview else paint(kind.level.value, _ROLES[kind.level]) + " "
         print(f"{lead}{paint(kind.title, 'title')}: {group.size} {paint(f'[{kind.code}]', 'detail')}")
-        shown = _some_of(group, most)
+        shown = group.first(most)
         for finding in shown:
-            place = vault.label(finding.path) + (f":{finding.line}" if finding.line else "")
-            say(f"  {place}: {finding.message}".replace("\n", " "))
+            say(f"  {finding.place(vault)}: {finding.message}".replace("\n", " "))
             if finding.fix:
                 say(f"    fix: {one_line(finding.fix.words)}", "added")
         if rest := len(group.findings) - len(shown):
@@ -116,8 +115,3 @@ def _list_groups(vault: Vault, findings: list[Finding], most: int | None, *, as_
         for remedy in dict.fromkeys(finding.remedy for finding in unfixed):
             say(f"  → {remedy}", "detail")
         say("")
-
-
-def _some_of(group: Group, most: int | None) -> list[Finding]:
-    """One line that counts the rest would take the room of one more finding."""
-    return group.findings if most is None or len(group.findings) <= most + 1 else group.findings[:most]

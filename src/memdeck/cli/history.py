@@ -2,8 +2,10 @@
 
 import click
 
-from memdeck.changes import history as past
 from memdeck.changes import undo as undoing
+from memdeck.changes.bringing_back import bring_back
+from memdeck.changes.diffs import diff
+from memdeck.changes.history import note_history, vault_history
 from memdeck.changes.lock import crash_warnings
 from memdeck.changes.nearest import with_nearest
 from memdeck.cli import completions
@@ -40,7 +42,7 @@ def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, rev
     located = vault.locate(path, must_exist=False) if path else None
     if located and located.is_dir():
         raise MemdeckError(f"{path} is a folder.", "Name a note, or nothing for the whole vault.")
-    if path and located and not located.exists() and not past.note_history(vault, located, 1):
+    if path and located and not located.exists() and not note_history(vault, located, 1):
         missing = MemdeckError(
             f"{path} does not exist, and has no history.", "`memdeck search WORDS` finds a note's path."
         )
@@ -48,13 +50,11 @@ def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, rev
     if revision:
         if located is None:
             raise click.UsageError("--restore needs the note's PATH.")
-        run.write(lambda: past.bring_back(vault, located, revision, run.reason))
+        run.write(lambda: bring_back(vault, located, revision, run.reason))
         return
-    events = past.note_history(vault, located, limit) if located else past.vault_history(vault, limit)
+    events = note_history(vault, located, limit) if located else vault_history(vault, limit)
     if run.as_json:
-        say_json(
-            {"events": [e.as_json() | ({"diff": past.diff(vault, e)} if with_diffs else {}) for e in events]}
-        )
+        say_json({"events": [e.as_json() | ({"diff": diff(vault, e)} if with_diffs else {}) for e in events]})
     else:
         for event in events:
             mark = " (undone)" if event.undone else "" if event.id or event.found_by else " (Git only)"
@@ -62,7 +62,7 @@ def history(run: Invocation, path: str | None, limit: int, with_diffs: bool, rev
             print(paint(event.revision, "match"), when, paint(event.subject + mark))
             if event.moved_from and event.path:
                 say(f"         {vault.label(event.moved_from)} → {vault.label(event.path)}", "detail")
-            for line in past.diff(vault, event).split("\n") if with_diffs else ():
+            for line in diff(vault, event).split("\n") if with_diffs else ():
                 say(f"    {line}", _DIFF_ROLES.get(line[:1], ""))
         if not events:
             say("No change is recorded yet.")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from memdeck.doctor.kinds import Kind, Level
 from memdeck.notes.links import Link
+from memdeck.vault.vault import Vault
 from memdeck.wording import count
 
 
@@ -43,6 +44,9 @@ class Finding:
     def remedy(self) -> str:
         return self.advice or self.kind.remedy
 
+    def place(self, vault: Vault) -> str:
+        return vault.label(self.path) + (f":{self.line}" if self.line else "")
+
     def as_json(self) -> dict[str, Any]:
         return {
             "code": self.kind.code,
@@ -65,6 +69,10 @@ class Group(NamedTuple):
         files, fixes = len({finding.path for finding in self.findings}), len(fixable(self.findings))
         spread = f" in {count(files, 'file')}" if files < len(self.findings) else ""
         return f"{len(self.findings):,}{spread}" + (f", {fixes:,} fixable" if fixes else "")
+
+    def first(self, most: int | None) -> list[Finding]:
+        """A line that counts the rest would take the room of one more finding."""
+        return self.findings if most is None or len(self.findings) <= most + 1 else self.findings[:most]
 
 
 def grouped(findings: Iterable[Finding]) -> list[Group]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from memdeck.changes.git import Repository
 from memdeck.doctor.finding import Action, Finding, Fix
 from memdeck.doctor.kinds import Kind
+from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.names import folded
 from memdeck.setup.survey import subfolders
@@ -18,6 +19,11 @@ from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, with_tilde
+
+
+def of_bad_config(config: Path, error: MemdeckError) -> Finding:
+    message = error.message.removeprefix(with_tilde(config)).lstrip(":, ")
+    return Finding(Kind.BAD_CONFIG, config, message, advice=error.hint)
 
 
 def of_config(vault: Vault) -> Iterator[Finding]:

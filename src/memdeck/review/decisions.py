@@ -1,14 +1,13 @@
 """The review's decisions. Each is one plan, however many notes it covers."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from memdeck import clock
-from memdeck.changes.card_edits import check_card, close_card, is_on_shelf, make_card, reopen_card
-from memdeck.changes.moving import ask_before_leaving_repository, keep_in_context, move_note
+from memdeck.changes.card_edits import close_card, make_card, reopen_card
+from memdeck.changes.moving import keep_in_context, move_note
 from memdeck.changes.nearest import with_nearest
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
@@ -31,9 +30,7 @@ from memdeck.review.promotion import Placement, index_for, keep_title, list_in_i
 from memdeck.review.queue import undecided
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import Tier
-from memdeck.vault.paths import is_note
 from memdeck.vault.vault import MissingPathError, Vault
-from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import count
 
 DEFAULT_REASONS = {
@@ -109,7 +106,7 @@ def send(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted: Path) -
     if wanted != source or not plan.vault.layout.has_cards:
         target = move_note(plan, source, wanted)
         plan.report.append(f"{done} → {plan.vault.label(target)}")
-        _tell_of_suffix(plan, wanted, target)
+        tell_of_suffix(plan, wanted, target)
         return target
     if verb is Verb.RESTORE:
         reopen_card(plan, catalog, source)
@@ -119,58 +116,9 @@ def send(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted: Path) -
     return source
 
 
-def _tell_of_suffix(plan: Plan, wanted: Path, target: Path) -> None:
+def tell_of_suffix(plan: Plan, wanted: Path, target: Path) -> None:
     if target.name != wanted.name:
         plan.notices.append(f"The name {wanted.name} is taken there, so this one is {target.name}.")
-
-
-def move(vault: Vault, source: Path, wanted: Path, reason: str = "", *, into_folder: bool = False) -> Plan:
-    """Moves or renames a note, an attachment or a folder."""
-    catalog = Catalog.load(vault)
-    if into_folder or wanted.is_dir() or (source.is_file() and not wanted.suffix):
-        wanted /= source.name
-    _check_move(vault, source, wanted)
-    entry = catalog.entry(source)
-    context = entry.context if entry else vault.place(source).context
-    plan = Plan(vault, f"move {source.stem}", context, reason or DEFAULT_REASONS[Verb.MOVE])
-    target = plan.move_folder(source, wanted) if source.is_dir() else move_note(plan, source, wanted)
-    ask_before_leaving_repository(plan, source, target)
-    plan.result = target
-    plan.report.append(f"Moved {vault.label(source)} → {vault.label(target)}")
-    _tell_of_suffix(plan, wanted, target)
-    Relinker(plan, catalog).repair_vault()
-    if vault.layout.has_cards:
-        for old, new in plan.moves.items():
-            if is_on_shelf(vault, new) and is_on_shelf(vault, old):
-                check_card(plan, new)
-            elif is_on_shelf(vault, new):
-                make_card(plan, new, SHARED, vouched_for=True, title=read_note(old).title)
-    log_moves(plan, {source: target})
-    return plan
-
-
-def _check_move(vault: Vault, source: Path, wanted: Path) -> None:
-    label = vault.label(source)
-    known = [*(place.folder for place in vault.places.values()), vault.config, vault.memory_index]
-    known += [context.project for context in vault.configured if context.project]
-    known += [vault.root / name for name in (vault.layout.map, vault.layout.marker) if name]
-    if any(path.is_relative_to(source) and path.exists() for path in known):
-        raise MemdeckError(
-            f"{label} is part of the vault's own layout.", "`memdeck context rename` moves a context."
-        )
-    if source.is_dir() and not any(files for _, _, files in os.walk(source)):
-        raise MemdeckError(f"{label} is an empty folder.", "There is nothing to move.")
-    if wanted.is_relative_to(source):
-        raise MemdeckError(f"{label} is already there, or would go inside itself.", "Name another place.")
-    if any(map(is_skipped_name, wanted.relative_to(vault.place(wanted).folder).parts)):
-        raise MemdeckError(
-            f"{vault.label(wanted)} would be hidden from memdeck.", "Use a name without a leading dot."
-        )
-    if source.is_file() and is_note(source) and wanted.suffix.lower() != source.suffix.lower():
-        raise MemdeckError(
-            f"{wanted.name} does not end in {source.suffix}.",
-            f"Add {source.suffix} for a file, or / for a folder.",
-        )
 
 
 def finish(vault: Vault, reason: str = "") -> Plan:

@@ -9,7 +9,7 @@ from textual.app import App
 from memdeck.changes.apply import Outcome
 from memdeck.changes.new_note import new_note
 from memdeck.changes.plan import Plan
-from memdeck.review.decisions import move
+from memdeck.review.moves import move
 from memdeck.setup.contexts import add_context
 from memdeck.vault.context import Context
 from memdeck.vault.paths import absolute

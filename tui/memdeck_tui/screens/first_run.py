@@ -14,9 +14,11 @@ from memdeck.setup.demo import build_demo
 from memdeck.setup.init import (
     DEFAULT_FOLDER,
     adoption_plan,
+    contents,
     establish,
     init_plan,
     is_empty,
+    preview,
 )
 from memdeck.setup.wizard import ADVICE, QUESTIONS, Answers
 from memdeck.vault.caller import Caller
@@ -26,7 +28,7 @@ from memdeck_tui.choices import Choice, as_items
 from memdeck_tui.keymap import with_russian_twins
 from memdeck_tui.lane import Lane
 from memdeck_tui.screens.form import Field, Retry, Values, ask
-from memdeck_tui.screens.plan import PlanScreen
+from memdeck_tui.screens.preview_dialog import PreviewDialog
 from memdeck_tui.text import MUTED, lines, plain
 from memdeck_tui.widgets.dialog import Dialog
 from memdeck_tui.widgets.row_list import RowList
@@ -114,7 +116,9 @@ class FirstRunScreen(Screen[Vault | None]):
                 else:
                     retry(MemdeckError("Nothing was made."))
 
-            self.app.push_screen(PlanScreen(plan), closed) if plan.steps else closed(True)
+            shown = map(plain, [*contents(plan.vault), *plan.notices, "", *preview(plan)])
+            dialog = PreviewDialog("The plan", "make it", shown)
+            self.app.push_screen(dialog, closed) if plan.steps else closed(True)
 
         self.lane.submit(
             lambda: adoption_plan(path) if path.is_file() else init_plan(path, "", answers), show, retry

@@ -9,8 +9,9 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from memdeck.changes import history
-from memdeck.changes.history import Event
+from memdeck.changes import diffs, history
+from memdeck.changes.bringing_back import bring_back
+from memdeck.changes.event import Event
 from memdeck.errors import MemdeckError
 from memdeck_tui.commands import HISTORY
 from memdeck_tui.memory import Memory
@@ -65,7 +66,7 @@ class HistoryScreen(CommandScreen):
         vault, event = self.memory.vault, highlighted.value
         if event:
             self.memory.lane("diff").submit(
-                lambda: _coloured(event, history.diff(vault, event)), self._diff.update
+                lambda: _coloured(event, diffs.diff(vault, event)), self._diff.update
             )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -73,7 +74,7 @@ class HistoryScreen(CommandScreen):
 
     def action_bring_back(self) -> None:
         if (event := self._events.value) and (path := self._path):
-            self.memory.write(lambda vault: history.bring_back(vault, path, event.revision))
+            self.memory.write(lambda vault: bring_back(vault, path, event.revision))
 
     def action_undo(self) -> None:
         """Among the vault's changes, this takes back the one under the cursor."""

@@ -168,6 +168,11 @@ class MainActions(CommandScreen):
 
         self.app.push_screen(HealthScreen(self.memory))
 
+    def action_doctor(self) -> None:
+        from memdeck_tui.screens.doctor import DoctorScreen
+
+        self.app.push_screen(DoctorScreen(self.memory))
+
     def action_brief(self) -> None:
         from memdeck_tui.screens.brief import BriefScreen
 

@@ -91,7 +91,7 @@ class Preview(Vertical):
             note = parse_note(path, visible)
         about, page = self._about_note(path, note, width), _page(path, note, query, match)
         if note.problem:
-            about = lines(about, plain(f"This note {note.problem}.", "$warning"))
+            about = lines(about, plain(f"This note {note.problem}. /doctor says what to do.", "$warning"))
         elif not page.text.strip():
             about = lines(about, plain("This note has no text.", MUTED))
         return _Reading(note.title, about, page, self._links(path))

@@ -58,5 +58,5 @@ class StatusBar(Widget):
         if self._memory.caller.is_agent:
             figures.append(plain("agent's view", "$accent"))
         if self._memory.read_failure:
-            figures.append(plain("out of date: see memdeck doctor", "bold $error"))
+            figures.append(plain("out of date: see /doctor", "bold $error"))
         return figures
