@@ -1,7 +1,7 @@
 """doctor."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,19 +9,21 @@ import click
 
 from memdeck.changes.apply import apply
 from memdeck.cli.invocation import Invocation, command
-from memdeck.cli.output import is_interactive, paint, say, say_json, warn
+from memdeck.cli.output import is_dumb_terminal, is_interactive, paint, say, say_json, warn
 from memdeck.doctor.examine import examine
 from memdeck.doctor.finding import Finding, fixable, grouped, tally
 from memdeck.doctor.folders import of_bad_config
 from memdeck.doctor.kinds import CODES, Level
 from memdeck.doctor.mending import mend
 from memdeck.errors import MemdeckError, NeedsConfirmationError
+from memdeck.notes.catalog import Entry
 from memdeck.vault.config import find_config
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, one_line
 
 _SHOWN_OF_A_KIND = 4
 _SHOWN_IN_A_PREVIEW = 40
+_NOTES_WORTH_A_BAR = 1000
 _ROLES = {Level.ERROR: "error", Level.WARNING: "match", Level.INFO: "heading"}
 
 
@@ -52,7 +54,7 @@ def doctor(run: Invocation, fix: bool, only: tuple[str, ...], skip: tuple[str, .
         sys.exit(1)
 
     def look() -> list[Finding]:
-        found = examine(vault, run.named_context)
+        found = examine(vault, run.named_context, _with_progress_bar)
         return [each for each in found if each.kind.code in (only or CODES) and each.kind.code not in skip]
 
     findings, written = look(), {}
@@ -68,6 +70,13 @@ def doctor(run: Invocation, fix: bool, only: tuple[str, ...], skip: tuple[str, .
         say(f"Left for you: {tally(findings)} `memdeck doctor` lists them.")
     if any(finding.kind.level is Level.ERROR for finding in findings):
         sys.exit(1)
+
+
+def _with_progress_bar(notes: list[Entry]) -> Iterator[Entry]:
+    hidden = len(notes) < _NOTES_WORTH_A_BAR or not sys.stderr.isatty() or is_dumb_terminal()
+    label = f"Checking {count(len(notes), 'note')}"
+    with click.progressbar(notes, label=label, file=sys.stderr, hidden=hidden, update_min_steps=50) as bar:
+        yield from bar
 
 
 def _as_json(findings: Sequence[Finding]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Running every check. Nothing here writes in the vault or uses the network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,19 +8,21 @@ from memdeck.doctor import cards, connections, contents, folders, indexes, names
 from memdeck.doctor.finding import Finding, grouped
 from memdeck.doctor.kinds import Kind
 from memdeck.doctor.links import LinkCheck
-from memdeck.notes.catalog import Catalog
+from memdeck.notes.catalog import Catalog, Entry
 from memdeck.notes.note import read_note
 from memdeck.notes.secrets import redact
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
 
+Track = Callable[[list[Entry]], Iterable[Entry]]
 
-def examine(vault: Vault, context: str | None = None) -> list[Finding]:
-    """The worst first. With `context`, only what concerns its own files."""
+
+def examine(vault: Vault, context: str | None = None, track: Track = iter) -> list[Finding]:
+    """The worst first. With `context`, only what concerns its own files. `track` can show the progress."""
     catalog = Catalog.load(vault)
     links = LinkCheck(catalog)
     found = [
-        *_in_notes(catalog, links, context),
+        *_in_notes(catalog.vault, links, track(catalog.entries(context))),
         *contents.of_other_files(catalog),
         *indexes.of_activity_index(catalog, links),
         *indexes.crossing_links(catalog),
@@ -40,10 +42,9 @@ def examine(vault: Vault, context: str | None = None) -> list[Finding]:
     return [finding for group in grouped(shown) for finding in group.findings]
 
 
-def _in_notes(catalog: Catalog, links: LinkCheck, context: str | None) -> Iterator[Finding]:
+def _in_notes(vault: Vault, links: LinkCheck, entries: Iterable[Entry]) -> Iterator[Finding]:
     """Each note is read once. Archived notes and templates are not kept up, but may hold a secret."""
-    vault = catalog.vault
-    for entry in catalog.each_entry(context):
+    for entry in entries:
         path = Path(entry.path)
         if entry.tier is Tier.INBOX or path == vault.memory_index:
             continue

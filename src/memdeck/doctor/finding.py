@@ -68,7 +68,8 @@ class Group(NamedTuple):
     def size(self) -> str:
         files, fixes = len({finding.path for finding in self.findings}), len(fixable(self.findings))
         spread = f" in {count(files, 'file')}" if files < len(self.findings) else ""
-        return f"{len(self.findings):,}{spread}" + (f", {fixes:,} fixable" if fixes else "")
+        share = "" if fixes == len(self.findings) else f"{fixes:,} "
+        return f"{len(self.findings):,}{spread}" + (f", {share}fixable" if fixes else "")
 
     def first(self, most: int | None) -> list[Finding]:
         """A line that counts the rest would take the room of one more finding."""

@@ -1,9 +1,11 @@
 """The doctor's findings, the worst first, each with its remedy or its fix."""
 
+from collections.abc import Iterator
+
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
-from textual.widgets import Footer, Static
+from textual.widgets import Footer
 
 from memdeck.changes.apply import Outcome
 from memdeck.doctor.examine import examine
@@ -11,20 +13,24 @@ from memdeck.doctor.finding import Finding, fixable, tally
 from memdeck.doctor.folders import of_bad_config
 from memdeck.doctor.kinds import Kind
 from memdeck.doctor.mending import mend
+from memdeck.notes.catalog import Entry
 from memdeck.vault.config import load_vault
 from memdeck.vault.paths import is_note
 from memdeck.vault.privacy import seen_as
 from memdeck.wording import count
 from memdeck_tui.commands import DOCTOR
+from memdeck_tui.lane import StoppedError
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.base import CommandScreen
 from memdeck_tui.screens.preview_dialog import PreviewDialog
 from memdeck_tui.text import plain
+from memdeck_tui.widgets.clickable import Clickable
 from memdeck_tui.widgets.findings import details, finding_items, fix_lines
 from memdeck_tui.widgets.last_action import LastAction
 from memdeck_tui.widgets.row_list import RowList
 from memdeck_tui.widgets.status_bar import StatusBar
 
+_NOTES_A_STEP = 200
 _CHECKING = "Checking every note…"
 _ALL_IS_WELL = "Nothing is wrong.\n\nCome back after you have moved notes by hand, or on a new machine."
 
@@ -36,7 +42,7 @@ class DoctorScreen(CommandScreen):
         super().__init__(memory)
         self._findings: list[Finding] = []
         self._unfolded: set[Kind] = set()
-        self._rows, self._details, self._last = RowList("findings", "panel"), Static(), LastAction()
+        self._rows, self._details, self._last = RowList("findings", "panel"), Clickable(), LastAction()
 
     def compose(self) -> ComposeResult:
         yield StatusBar(self.memory, "doctor")
@@ -55,10 +61,20 @@ class DoctorScreen(CommandScreen):
         vault = self.memory.vault
         self._rows.border_subtitle = "checking…"
         self.memory.lane("doctor").submit(
-            lambda: examine(seen_as(vault, load_vault(vault.config))),
+            lambda: examine(seen_as(vault, load_vault(vault.config)), track=self._track),
             self._take,
             lambda error: self._take([of_bad_config(vault.config, error)]),
         )
+
+    def _track(self, notes: list[Entry]) -> Iterator[Entry]:
+        """Runs on the lane's thread, and stops the check once this screen is closed."""
+        for done, note in enumerate(notes):
+            if not self.is_attached:
+                raise StoppedError
+            if done and done % _NOTES_A_STEP == 0:
+                share = f"checking… {done / len(notes):.0%}"
+                self.call_later(setattr, self._rows, "border_subtitle", share)
+            yield note
 
     def _take(self, findings: list[Finding]) -> None:
         if not self.is_attached:
