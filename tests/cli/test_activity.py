@@ -172,3 +172,9 @@ def test_an_addition_only_inserts_or_is_refused(plain_home, dialect, saved, name
         old.files,
         old.related,
     )
+
+
+def test_a_path_without_its_suffix_is_the_note(home):
+    note = home.write("Long-Term-Memory/Blog/Plan.md")
+    home.write("memory-index.md", "### Blog\n\n- Files: Long-Term-Memory/Blog/Plan\n")
+    assert memdeck_json("activity", "list")["activities"][0]["paths"] == [str(note)]

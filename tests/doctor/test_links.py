@@ -61,7 +61,11 @@ def test_without_git_the_one_note_of_that_name_in_the_context_is_taken(plain_hom
 
     plain_home.write(f"{LONG}/Plan.md")
     plain_home.write("memory-index.md", index(f"`{SHORT}/Plan.md`"))
-    plain_home.apply(mend, examine(plain_home.vault))
+    findings = examine(plain_home.vault)
+    assert f"point it to {LONG}/Plan.md, the only note of that name" in [
+        f.fix.words for f in findings if f.fix
+    ]
+    plain_home.apply(mend, findings)
     assert plain_home.read("memory-index.md") == index(f"`{LONG}/Plan.md`")
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from made_up import TOKEN
 from memdeck.cards.candidate import Candidate
 from memdeck.cards.changing import add_card, supersede
+from memdeck.cards.deciding import accept
 from memdeck.doctor.examine import examine
 from memdeck.doctor.quoting import with_values_quoted
 from memdeck.notes.header import read_header
@@ -91,13 +92,13 @@ def test_a_conflict_copy_is_a_finding_until_it_is_discarded(home, doctor):
     ("keys", "cause"),
     [
         ({"type": "rules"}, "has a `type` other than"),
-        ({"origin": "statd"}, "has an `origin` other than"),
-        ({"origin": "", "stated_in": "2026-01-05"}, "lacks `origin`"),
+        ({"origin": "statd"}, "needs an `origin`"),
+        ({"origin": "", "stated_in": "2026-01-05"}, "needs an `origin`"),
         ({"created": "soon"}, "has a `created` that is not one clear day"),
         ({"valid_from": "2026-03-01", "valid_to": "2026-02-01"}, "has a `valid_to` before its `valid_from`"),
         ({"volatile": "true"}, "is volatile, but lacks `as_of`"),
         ({"stale_after_days": "often"}, "has a `stale_after_days` other than"),
-        ({"supersedes": f"{LONG}/gone"}, "has a `supersedes` that names no card"),
+        ({"supersedes": f"{LONG}/gone"}, f"has `supersedes: {LONG}/gone`, which is not a card's path"),
         ({"supersedes": f"{LONG}/other"}, "has a `supersedes`, but that card's `superseded_by`"),
     ],
 )
@@ -124,6 +125,30 @@ def test_cards_that_replace_each_other_stay_valid_when_they_move(home, doctor):
     assert read_header(moved.read_text()).text("supersedes") == home.vault.card_id(archived)
     assert read_header(archived.read_text()).text("superseded_by") == f"{LONG}/Deploys"
     assert doctor.told("invalid-card") == doctor.told("contradicting-cards") == []
+
+
+def test_a_card_that_was_renamed_by_hand_is_followed(home, doctor):
+    old = home.apply(add_card, Candidate("Fridays", "Never deploy on Fridays.", context="blog")).plan.result
+    new = home.apply(supersede, old, title="Any day", text="Deploy on Fridays.").plan.result
+    new.rename(new.with_name("Deploy.md"))
+    assert [finding.path for finding in doctor.findings("invalid-card")] == [old]
+    doctor.fix()
+    assert read_header(old.read_text()).text("superseded_by") == f"{LONG}/Rules/Deploy"
+    assert doctor.told("invalid-card") == doctor.told("broken-link") == []
+
+
+def test_a_rule_without_an_origin_is_told_of_and_not_listed(home, doctor):
+    home.write(f"{LONG}/Rules/a.md", "---\ntype: rule\n---\nBe brief.\n")
+    assert "needs an `origin`" in doctor.told("invalid-card")[0]
+    assert doctor.told("unlisted-note") == []
+
+
+def test_cards_that_the_person_kept_both_of_do_not_contradict(home, doctor):
+    home.apply(add_card, Candidate("Fridays", "Never deploy on Fridays.", context="blog"))
+    waiting = home.apply(add_card, Candidate("Docs", "Deploy on Fridays.", context="blog")).plan.result
+    kept = home.apply(accept, [waiting], keep_both=True).plan.result
+    assert kept.read_text().endswith("## History\n\nHolds beside [[Fridays]].\n")
+    assert doctor.told("contradicting-cards") == []
 
 
 def test_open_cards_contradict_by_key_or_by_their_words(home, doctor):

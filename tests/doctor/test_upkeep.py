@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -56,9 +57,9 @@ def test_a_state_is_stale_when_the_work_has_commits_from_later_days(home, doctor
     (work / "main.go").write_text("later")
     commit_at(work, 3, monkeypatch)
     assert doctor.told("stale-state") == [
-        "Projects/blog/state.md: was written 10 days ago; the work has had 1 commit since"
+        "Projects/blog/state.md: was saved 10 days ago; the work has had 1 commit since"
     ]
-    memdeck("save", "-c", "blog", "--next", "Publish")
+    memdeck("save", "-c", "blog", "--log", "The next step still holds.")
     assert doctor.told("stale-state") == []
 
 
@@ -98,12 +99,70 @@ def test_a_folder_that_was_deleted_or_renamed_is_not_papered_over(home, doctor):
     assert doctor.told("lost-folder") == [
         f"{SHORT}: should hold blog's memory; Git has 1 note there, but it is gone"
     ]
-    assert doctor.told("missing-folder") == [
+    assert doctor.told("misplaced") == [
         "Long-Term-Memory/Coaching: should hold coaching's memory, but is not there; "
-        "was it renamed to coaching2?",
+        "was it renamed to Long-Term-Memory/coaching2?",
         "~/work/archlint: is where archlint's work should be, so `/w` cannot go there",
     ]
     assert doctor.fix().plan.steps == []
+
+
+@pytest.mark.parametrize(
+    ("note", "old", "new"),
+    [
+        ("Long-Term-Memory/Blog/Сад/a.md", "Long-Term-Memory/Blog", "Long-Term-Memory/Огород"),
+        ("Projects/blog/state.md", "Projects/blog", "Projects/writing"),
+        ("Projects/blog/state.md", "Projects/blog/state.md", "Projects/blog/status.md"),
+    ],
+)
+def test_a_committed_rename_is_told_with_the_new_name(home, doctor, note, old, new):
+    home.write("Projects/blog/backlog.md", "- A task.\n")
+    home.write(note)
+    home.commit()
+    home.git("mv", old, new)
+    home.commit()
+    (finding,) = doctor.findings("misplaced")
+    assert (finding.path, finding.fix) == (home.root / old, None)
+    assert finding.message.endswith(f"was renamed to {new}")
+    assert doctor.findings("missing-folder") == []
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_the_remedy_for_a_deleted_folder_brings_it_back(home, doctor, commits):
+    note = home.write(f"{SHORT}/it's.md")
+    home.commit()
+    home.git("rm", "--quiet", "-r", SHORT)
+    if commits:
+        home.commit()
+    (finding,) = doctor.findings("misplaced" if commits else "lost-folder")
+    subprocess.run(finding.remedy.split("`")[1], shell=True, check=True)
+    assert note.exists()
+
+
+def test_a_folder_that_the_review_emptied_is_only_missing(home, doctor):
+    home.git("rm", "--quiet", "-r", SHORT)
+    home.write(f"{SHORT}/a.md")
+    home.commit()
+    memdeck("archive", f"{SHORT}/a.md")
+    shutil.rmtree(home.root / SHORT, ignore_errors=True)
+    assert (len(doctor.findings("missing-folder")), doctor.findings("misplaced")) == (1, [])
+
+
+def test_a_path_in_the_wrong_case_gets_no_second_folder(home, doctor):
+    home.configure(contexts={"blog": {"memory": {"long_term": "long-term-memory/blog"}}})
+    assert doctor.told("misplaced")[0].endswith("was it renamed to Long-Term-Memory/Blog?")
+    assert doctor.fix().plan.steps == []
+
+
+def test_an_agent_that_still_uses_the_old_copy(home, doctor, monkeypatch):
+    memdeck("connect", "cursor", "--yes")
+    git(home.folder, "clone", "--quiet", home.root, "copy")
+    home.root = home.folder / "copy"
+    assert doctor.told("other-vault") == []
+    memdeck("init", "--config", home.config)
+    assert doctor.told("other-vault") == [
+        "~/.cursor/mcp.json: gives Cursor an MCP server for ~/memory/contexts.json"
+    ]
 
 
 def test_a_folder_on_a_disk_that_is_away_is_an_error(home, doctor):

@@ -155,3 +155,15 @@ def test_rename_follows_a_variable_and_a_directory_inside_and_leaves_other_folde
         kept.parent,
     )
     assert (essays.directory / "a.md").exists()
+
+
+def test_adding_a_context_that_lacks_a_directory_gives_it_one(home):
+    home.configure(contexts={"Сад": {"description": "Beds"}})
+    assert "was there already" in memdeck("context", "add", "сад", "--directory", "~/work/blog").stdout
+    (context,) = home.vault.configured
+    assert (context.name, context.description, context.directory) == (
+        "Сад",
+        "Beds",
+        home.folder / "work/blog",
+    )
+    assert "already names" in memdeck("context", "add", "сад", "--directory", "~/work", status=1).stderr

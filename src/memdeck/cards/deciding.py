@@ -9,7 +9,7 @@ from memdeck.cards.candidate import INBOX, Candidate, checked
 from memdeck.cards.item import Item, with_conflict, without_conflict
 from memdeck.cards.library import Card, Library
 from memdeck.cards.waiting import REJECTED
-from memdeck.cards.writing import card_path, from_template, mark_as_card, replace_card
+from memdeck.cards.writing import card_path, from_template, mark_as_card, note_coexistence, replace_card
 from memdeck.changes.moving import move_note
 from memdeck.changes.plan import Plan
 from memdeck.changes.relink import Relinker
@@ -98,6 +98,8 @@ def _accept_one(
     plan.report.append(f"Accepted into {card.context}: {vault.label(path)}")
     if rival:
         replace_card(plan, library, rival, card)
+    elif shown and shown.context == card.context:
+        note_coexistence(plan, card, shown)
     return card
 
 

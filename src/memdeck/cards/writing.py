@@ -125,6 +125,19 @@ def replace_card(plan: Plan, library: Library, old: Card, new: Card) -> None:
     plan.report.append(f"Closed on {day}: {vault.label(old.path)}")
 
 
+def note_coexistence(plan: Plan, card: Card, other: Card) -> None:
+    """The link also tells `doctor` that the person has seen both."""
+    vault = plan.vault
+    if is_org(card.path):
+        return
+    link = (
+        f"[[{vault.card_id(other.path)}]]"
+        if vault.layout.has_cards
+        else Relinker(plan, Catalog.load(vault)).link_to(other.path, card.path)
+    )
+    plan.write(card.path, _with_history(plan.read(card.path), f"Holds beside {link}."))
+
+
 def _with_history(text: str, line: str) -> str:
     """Under a heading of its own, or it would read as part of the last section."""
     last_heading = "".join(_HEADING.findall(text)[-1:]).strip()

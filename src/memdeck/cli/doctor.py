@@ -64,6 +64,8 @@ def doctor(run: Invocation, fix: bool, only: tuple[str, ...], skip: tuple[str, .
         findings = look() if written["id"] else findings
     if run.as_json:
         say_json(written | _as_json(findings))
+    elif not fix and not findings and (only or skip):
+        say("Nothing of these kinds was found.")
     elif not fix:
         _report(vault, findings, None if shows_all else _SHOWN_OF_A_KIND)
     elif findings and not run.dry_run:

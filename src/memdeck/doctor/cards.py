@@ -10,31 +10,37 @@ from pathlib import Path
 
 from memdeck import clock
 from memdeck.cards.collisions import collisions
-from memdeck.cards.library import Library
+from memdeck.cards.library import Card, Library
 from memdeck.changes.card_edits import is_on_shelf
 from memdeck.changes.card_schema import foreign_keys, why_invalid
-from memdeck.doctor.finding import Finding
+from memdeck.doctor.finding import Action, Finding, Fix
 from memdeck.doctor.kinds import Kind
+from memdeck.doctor.links import LinkCheck
 from memdeck.notes.card import ORIGINS, TYPES, card_marks
+from memdeck.notes.catalog import Catalog
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.header import Header
+from memdeck.notes.links import Link, Style
 from memdeck.notes.note import Note, read_note
 from memdeck.vault.layout import Tier
+from memdeck.vault.paths import absolute
 from memdeck.vault.vault import Vault
-from memdeck.wording import ago, count
+from memdeck.wording import ago, count, shorten
 
 _FRESH_DAYS = 90
 _MOST_FRESH_DAYS = 36_500
 _OTHER_SIDE = {"supersedes": "superseded_by", "superseded_by": "supersedes"}
 
 
-def of_card(vault: Vault, path: Path, note: Note) -> Iterator[Finding]:
+def of_card(vault: Vault, links: LinkCheck, path: Path, note: Note) -> Iterator[Finding]:
     header, is_open = note.header, vault.place(path).tier is not Tier.ARCHIVE
-    cause = _why_not_in_library(vault, path, note) if is_on_shelf(vault, path) else _why_no_card(header)
-    if not cause and card_marks(note.text):
-        cause = _why_dates_are_wrong(header) or _why_replacement_is_wrong(vault, path, header)
-    if cause and (is_open or vault.layout.has_cards):
-        yield Finding(Kind.INVALID_CARD, path, cause)
+    is_shelved = is_on_shelf(vault, path)
+    cause = _why_not_in_library(vault, path, note) if is_shelved else _why_no_card(vault, path, header)
+    if is_open or vault.layout.has_cards:
+        if cause := cause or (_why_dates_are_wrong(header) if card_marks(note.text) else ""):
+            yield Finding(Kind.INVALID_CARD, path, cause)
+        elif card_marks(note.text):
+            yield from _of_replacement(vault, links, path, header)
     as_of, lasts = _day(header, "as_of"), _fresh_days(header)
     if is_open and header.flag("volatile") and as_of and lasts and not header.text("closed_at"):
         age = (clock.today() - as_of).days
@@ -53,18 +59,15 @@ def _why_not_in_library(vault: Vault, path: Path, note: Note) -> str:
     return why_invalid(vault.card_id(path), path, note.text)
 
 
-def _why_no_card(header: Header) -> str:
+def _why_no_card(vault: Vault, path: Path, header: Header) -> str:
     """Both keys have other uses, so a note is taken for a card with a slip only if one is nearly right."""
     kind, origin = header.text("type").lower(), header.text("origin").lower()
-    if origin in ORIGINS and kind not in TYPES and (kind or header.text("stated_in", "canonical_key")):
+    is_on_a_shelf = path.parent.name.lower() in (vault.layout.rules.lower(), vault.layout.cards.lower())
+    is_meant = is_on_a_shelf or header.text("stated_in", "canonical_key")
+    if origin in ORIGINS and kind not in TYPES and (kind or is_meant):
         return f"has a `type` other than {', '.join(TYPES)}, so it is not read as a card"
-    is_meant = kind in TYPES and (
-        kind == "rule" or header.text("stated_in", "canonical_key") or get_close_matches(origin, ORIGINS)
-    )
-    if is_meant and origin and origin not in ORIGINS:
-        return f"has an `origin` other than {', '.join(ORIGINS)}, so it is not read as a card"
-    if is_meant and not origin and header.text("stated_in", "canonical_key"):
-        return "lacks `origin`, so it is not read as a card"
+    if kind in TYPES and origin not in ORIGINS and (is_meant or get_close_matches(origin, ORIGINS)):
+        return f"needs an `origin` ({', '.join(ORIGINS)}), or it is not read as a card"
     return ""
 
 
@@ -81,21 +84,37 @@ def _why_dates_are_wrong(header: Header) -> str:
     return "" if _fresh_days(header) else f"has a `stale_after_days` other than 1 to {_MOST_FRESH_DAYS}"
 
 
-def _why_replacement_is_wrong(vault: Vault, path: Path, header: Header) -> str:
+def _of_replacement(vault: Vault, links: LinkCheck, path: Path, header: Header) -> Iterator[Finding]:
     for key, back in _OTHER_SIDE.items():
         if not (card_id := header.text(key)):
             continue
-        if not (other := _card_at(vault, card_id)):
-            return f"has a `{key}` that names no card"
-        if _card_at(vault, read_note(other).header.text(back)) != path:
-            return f"has a `{key}`, but that card's `{back}` does not name this one"
+        other = _card_meant(vault, links, path, card_id)
+        if not _card_at(vault, card_id):
+            message = f"has `{key}: {shorten(card_id, 200)}`, which is not a card's path"
+            advice = "Write the other card's path from the root, without `.md`."
+            is_safe = other and links.may_name(path, other)
+            fix = (
+                Fix(Action.SET_ID, f"make it {vault.card_id(other)}", other, key=key)
+                if other and is_safe
+                else None
+            )
+            yield Finding(Kind.INVALID_CARD, path, message, fix=fix, advice=advice)
+        elif other and _card_meant(vault, links, other, read_note(other).header.text(back)) != path:
+            yield Finding(
+                Kind.INVALID_CARD, path, f"has a `{key}`, but that card's `{back}` does not name this one"
+            )
     if header.text("superseded_by") and not header.text("closed_at"):
-        return "has been replaced, but lacks `closed_at`"
-    return ""
+        yield Finding(Kind.INVALID_CARD, path, "has been replaced, but lacks `closed_at`")
+
+
+def _card_meant(vault: Vault, links: LinkCheck, source: Path, card_id: str) -> Path | None:
+    """It may have been renamed by hand, or be written as a wikilink."""
+    as_link = Link(Style.WIKI, card_id.removeprefix("[[").removesuffix("]]"), 0, 0)
+    return (_card_at(vault, card_id) or links.meant_by(source, as_link)) if card_id else None
 
 
 def _card_at(vault: Vault, card_id: str) -> Path | None:
-    path = Path(os.path.normpath(vault.root / os.path.expanduser(f"{card_id.removesuffix('.md')}.md")))
+    path = absolute(f"{card_id.removesuffix('.md')}.md", vault.root)
     return path if os.path.isfile(path) and vault.inside(path) else None
 
 
@@ -112,12 +131,22 @@ def _fresh_days(header: Header) -> int | None:
     return None
 
 
-def contradictions(vault: Vault) -> Iterator[Finding]:
-    library = Library(vault)
-    for earlier, later in collisions(library.cards.values()):
+def contradictions(catalog: Catalog) -> Iterator[Finding]:
+    vault, library = catalog.vault, Library(catalog.vault)
+
+    def are_linked(one: Card, other: Card) -> bool:
+        """Then the person knows of both."""
+        return str(one.path) in catalog.links(str(other.path)) or str(other.path) in catalog.links(
+            str(one.path)
+        )
+
+    for earlier, later in collisions(library.cards.values(), are_linked):
         has_same_key = later.key and later.key.casefold() == earlier.key.casefold()
         how = f"has the same key, {later.key}, as" if has_same_key else "may disagree with"
-        yield Finding(Kind.CONTRADICTING_CARDS, later.path, f"{how} {vault.label(earlier.path)}")
+        advice = "`memdeck card supersede OLD NEW` closes one; or change a key." if has_same_key else ""
+        yield Finding(
+            Kind.CONTRADICTING_CARDS, later.path, f"{how} {vault.label(earlier.path)}", advice=advice
+        )
     for card in library.cards.values():
         if card.type == "conflict" and not card.closed:
             advice = "Decide which side holds, then `memdeck archive` it."

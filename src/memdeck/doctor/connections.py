@@ -14,39 +14,54 @@ from memdeck.setup.connect.connection import may_hold_ours
 from memdeck.setup.connect.hook_entries import hook_commands
 from memdeck.setup.connect.part import SETTINGS_LIMIT, NotEditableError
 from memdeck.setup.connect.server_entry import server_command
+from memdeck.vault import machine
+from memdeck.vault.paths import real
 from memdeck.vault.text import UnreadableError, read_text
+from memdeck.vault.vault import Vault
 from memdeck.wording import with_tilde
 
 _PATIENCE_SECONDS = 20
 Command = tuple[str, ...]
 
 
-def of_connections() -> Iterator[Finding]:
+def of_connections(vault: Vault) -> Iterator[Finding]:
     why_broken = cache(_why_broken)
     for agent in (make() for make in AGENTS.values()):
         again = f"Run `memdeck connect {agent.name}`, or add `--remove` to take out what is left."
-        for path, message in dict.fromkeys(_faults(agent, why_broken)):
-            yield Finding(Kind.BROKEN_CONNECTION, path, message, advice=again)
+        for kind, path, message in dict.fromkeys(_faults(vault, agent, why_broken)):
+            yield Finding(kind, path, message, advice=again)
 
 
-def _faults(agent: Agent, why_broken: Callable[[Command], str]) -> Iterator[tuple[Path, str]]:
-    path = agent.servers
+def _faults(
+    vault: Vault, agent: Agent, why_broken: Callable[[Command], str]
+) -> Iterator[tuple[Kind, Path, str]]:
+    path, server, broken = agent.servers, list[str](), Kind.BROKEN_CONNECTION
     try:
         server = server_command(agent, _text_of(path))
         path = agent.hooks or path
         hooks = [shlex.split(line) for line in hook_commands(agent, _text_of(path))]
     except (NotEditableError, UnreadableError, ValueError) as error:
-        if may_hold_ours(path):
-            yield path, f"{getattr(error, 'cause', error)}, so {agent.title} may not load memdeck"
+        if server or may_hold_ours(path):
+            yield broken, path, f"{getattr(error, 'cause', error)}, so {agent.title} may not load memdeck"
         return
     if hooks and not server:
-        yield agent.servers, f"has lost memdeck's MCP server, though {agent.title} has its hooks"
+        yield broken, agent.servers, f"has lost memdeck's MCP server, though {agent.title} has its hooks"
     if server and agent.hooks and not hooks:
-        yield agent.hooks, f"has lost memdeck's hooks, so {agent.title} starts without a brief"
+        yield broken, agent.hooks, f"has lost memdeck's hooks, so {agent.title} starts without a brief"
     started = [(agent.servers, "an MCP server", server), *((path, "a hook", hook) for hook in hooks)]
     for place, part, words in started:
-        if "--config" in words[1:-1] and (cause := why_broken(tuple(words[: words.index("--config") + 2]))):
-            yield place, f"gives {agent.title} {part} that {cause}"
+        if "--config" not in words[1:-1]:
+            continue
+        command = tuple(words[: words.index("--config") + 2])
+        if cause := why_broken(command):
+            yield broken, place, f"gives {agent.title} {part} that {cause}"
+        elif real(Path(command[-1])) != real(vault.config) and _is_the_machines(vault):
+            yield Kind.OTHER_VAULT, place, f"gives {agent.title} {part} for {with_tilde(command[-1])}"
+
+
+def _is_the_machines(vault: Vault) -> bool:
+    """A sample, or a second vault named by `--config`, is not meant to be the agents'."""
+    return real(Path(str(machine.read_settings().get("config")))) == real(vault.config)
 
 
 def _text_of(path: Path) -> str:

@@ -27,7 +27,7 @@ def examine(vault: Vault, context: str | None = None, track: Track = iter) -> li
         *indexes.of_activity_index(catalog, links),
         *indexes.crossing_links(catalog),
         *indexes.unlisted_notes(catalog, links),
-        *cards.contradictions(vault),
+        *cards.contradictions(catalog),
         *names.unportable_names(catalog),
         *upkeep.of_projects(vault),
         *folders.of_folders(catalog),
@@ -36,7 +36,7 @@ def examine(vault: Vault, context: str | None = None, track: Track = iter) -> li
         found = [finding for finding in found if _owner(catalog, finding.path) == context]
     else:
         found += [*folders.of_config(vault), *repositories.of_repositories(vault)]
-        found += connections.of_connections()
+        found += connections.of_connections(vault)
     found += upkeep.of_flow(catalog, context)
     shown = (replace(each, message=redact(each.message)) for each in found if not vault.hides(each.path))
     return [finding for group in grouped(shown) for finding in group.findings]
@@ -52,7 +52,7 @@ def _in_notes(vault: Vault, links: LinkCheck, entries: Iterable[Entry]) -> Itera
         yield from contents.secrets_in(path, note.text)
         if not vault.place(path).searched:
             continue
-        yield from (as_card := list(cards.of_card(vault, path, note)))
+        yield from (as_card := list(cards.of_card(vault, links, path, note)))
         if entry.tier is not Tier.ARCHIVE:
             is_told = any(finding.kind is Kind.INVALID_CARD for finding in as_card)  # a bad date is both
             as_note = contents.of_note(vault, path, note)

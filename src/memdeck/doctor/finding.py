@@ -17,6 +17,7 @@ class Action(Enum):
     REPOINT = auto()
     RENAME = auto()
     QUOTE = auto()
+    SET_ID = auto()
     LIST = auto()
     MAKE_FOLDER = auto()
 
@@ -27,6 +28,7 @@ class Fix(NamedTuple):
     target: Path
     """Where the link should lead, the new name, the index, or the file itself."""
     link: Link | None = None
+    key: str = ""
 
 
 @dataclass(frozen=True)

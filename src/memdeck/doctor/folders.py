@@ -4,26 +4,29 @@ import difflib
 import os
 import re
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 
-from memdeck.changes.git import Repository
+from memdeck.doctor.departures import departure_of
 from memdeck.doctor.finding import Action, Finding, Fix
 from memdeck.doctor.kinds import Kind
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
 from memdeck.notes.names import folded
+from memdeck.projects.state import state_path
 from memdeck.setup.survey import subfolders
 from memdeck.vault.config_slips import config_slips
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import Tier
-from memdeck.vault.paths import is_note
+from memdeck.vault.paths import in_any_case
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, with_tilde
 
 
 def of_bad_config(config: Path, error: MemdeckError) -> Finding:
     message = error.message.removeprefix(with_tilde(config)).lstrip(":, ")
-    return Finding(Kind.BAD_CONFIG, config, message, advice=error.hint)
+    line = re.match(r"line (\d+): ", message)
+    return Finding(Kind.BAD_CONFIG, config, message, int(line[1]) if line else None, advice=error.hint)
 
 
 def of_config(vault: Vault) -> Iterator[Finding]:
@@ -44,10 +47,15 @@ def of_folders(catalog: Catalog) -> Iterator[Finding]:
     for context in vault.visible_contexts:
         if context.directory and not os.path.isdir(context.directory):
             message = f"is where {context.name}'s work should be, so `/w` cannot go there"
-            yield Finding(Kind.MISSING_FOLDER, context.directory, message)
+            yield Finding(
+                Kind.MISPLACED, context.directory, message, advice="Create it, or correct the config."
+            )
         for folder in dict.fromkeys(context.memory_folders):
             if not os.path.isdir(folder) and (finding := _of_missing(vault, context, folder)):
                 yield finding
+        state = state_path(vault, context)
+        if state and os.path.isdir(state.parent) and not os.path.lexists(state):
+            yield from filter(None, [_of_departed(vault, context, state, "state", Kind.MISPLACED)])
 
 
 def _of_missing(vault: Vault, context: Context, folder: Path) -> Finding | None:
@@ -55,30 +63,55 @@ def _of_missing(vault: Vault, context: Context, folder: Path) -> Finding | None:
     role = f"should hold {context.name}'s memory"
     if os.path.lexists(folder):
         return Finding(Kind.LOST_FOLDER, folder, f"{role}, but is not a folder")
-    if notes := _committed_notes(folder):
-        advice = "If it was renamed, correct the config. If it was deleted, `git restore` brings it back."
-        message = f"{role}; Git has {count(notes, 'note')} there, but it is gone"
-        return Finding(Kind.LOST_FOLDER, folder, message, advice=advice)
+    if departed := _of_departed(vault, context, folder, "memory", Kind.LOST_FOLDER):
+        return departed
     is_optional = _is_made_when_needed(vault, context, folder)
     if not folder.is_relative_to(vault.root):
         return None if is_optional else Finding(Kind.LOST_FOLDER, folder, f"{role}, but is not there")
-    unowned = {folded(each.name): each for each in subfolders(folder.parent) if str(each) not in vault.places}
-    if alike := difflib.get_close_matches(folded(folder.name), unowned, 1, 0.8):
-        message = f"{role}, but is not there; was it renamed to {unowned[alike[0]].name}?"
-        return Finding(Kind.MISSING_FOLDER, folder, message, advice="Rename it back, or correct the config.")
-    fix = None if re.search("[:%]", vault.label(folder)) else Fix(Action.MAKE_FOLDER, "make it", folder)
+    if alike := _lookalike(vault, folder):
+        message = f"{role}, but is not there; was it renamed to {vault.label(alike)}?"
+        return Finding(Kind.MISPLACED, folder, message)
+    is_of_windows = re.search("[:%]", vault.label(folder))
+    fix = None if is_of_windows else Fix(Action.MAKE_FOLDER, "make it", folder)
     return None if is_optional else Finding(Kind.MISSING_FOLDER, folder, f"{role}, but is not there", fix=fix)
+
+
+def _of_departed(vault: Vault, context: Context, path: Path, what: str, kind: Kind) -> Finding | None:
+    """`kind` is for a loss that nobody has committed, and so may not have meant."""
+    departure = departure_of(vault, path)
+    if departure is None:
+        return None
+    role, notes = f"should hold {context.name}'s {what}", count(departure.notes, "note")
+    if (place := departure.moved_to) and os.path.exists(place) and not vault.hides(place):
+        owner = vault.place(place / "_.md")
+        is_promotion = owner.context == context.name and vault.place(path / "_.md").tier is Tier.SHORT_TERM
+        if is_promotion or owner.tier is Tier.ARCHIVE:
+            return None
+        advice = "Rename it back." if what == "state" else ""
+        return Finding(
+            Kind.MISPLACED, path, f"{role}, but was renamed to {vault.label(place)}", advice=advice
+        )
+    advice = f"If it was not renamed, `{departure.restore}` brings it back."
+    if departure.is_committed:
+        message = f"{role}, but a commit took it away, with {notes}"
+        return Finding(Kind.MISPLACED, path, message, advice=f"{advice} If you meant that, make it anew.")
+    return Finding(kind, path, f"{role}; Git has {notes} there, but it is gone", advice=advice)
+
+
+def _lookalike(vault: Vault, folder: Path) -> Path | None:
+    """Its path in another case, or a neighbour of a like name that no context owns."""
+    respelled = reduce(
+        lambda above, name: in_any_case(above / name), folder.relative_to(vault.root).parts, vault.root
+    )
+    if respelled != folder:
+        return respelled
+    unowned = {folded(each.name): each for each in subfolders(folder.parent) if str(each) not in vault.places}
+    return next(
+        (unowned[name] for name in difflib.get_close_matches(folded(folder.name), unowned, 1, 0.8)), None
+    )
 
 
 def _is_made_when_needed(vault: Vault, context: Context, folder: Path) -> bool:
     if vault.layout.keeps_memory_in_projects:
         return folder != context.project
     return context.name == SHARED or vault.place(folder / "_.md").tier is Tier.PROJECT
-
-
-def _committed_notes(folder: Path) -> int:
-    repository = Repository.holding(folder)
-    listed = repository and repository.ask(
-        "ls-tree", "-rz", "--name-only", "HEAD", "--", repository.name_of(folder)
-    )
-    return sum(map(is_note, (listed or "").split("\0")))

@@ -124,4 +124,4 @@ def _belongs_in_an_index(catalog: Catalog, entry: Entry) -> bool:
     marks = card_marks_at(path)
     if vault.layout.has_cards:
         return bool(marks and marks.type in ("rule", "project"))
-    return not marks and path.parent.name != vault.layout.decisions
+    return not marks and path.parent.name not in (vault.layout.decisions, vault.layout.rules)

@@ -30,10 +30,12 @@ class Kind(Enum):
     CONTRADICTING_CARDS = (
         Level.WARNING,
         "Cards that may contradict each other",
-        "`memdeck card supersede OLD NEW` closes one. If both hold, give each its own `canonical_key`.",
+        "`memdeck card supersede OLD NEW` closes one. If both hold, link one to the other.",
     )
     CONFLICT = Level.WARNING, "Unsettled conflicts", "Take what you need from it, then `memdeck discard` it."
     CONFIG_SLIP = Level.WARNING, "Slips in the config", "Correct that key."
+    MISPLACED = Level.WARNING, "Not where the config expects it", "Rename it back, or correct the config."
+    OTHER_VAULT = Level.WARNING, "Agents that use another vault", "Connect the agent again."
     NO_GIT = Level.WARNING, "Memory outside Git", "Run `git init` there, then `memdeck sync`."
     NO_REMOTE = (
         Level.WARNING,
@@ -67,7 +69,11 @@ class Kind(Enum):
         "Take the link out, and relate the topics with `memdeck activity link`.",
     )
     STALE_CARD = Level.WARNING, "Volatile cards that are out of date", "Check it, then set `as_of` to today."
-    STALE_STATE = Level.WARNING, "States that are behind the work", "`memdeck save` brings it up to date."
+    STALE_STATE = (
+        Level.WARNING,
+        "States that are behind the work",
+        "`memdeck save` updates it; if it still holds, add a `--log`.",
+    )
     OVER_BUDGET = (
         Level.WARNING,
         "Files over their line budget",
@@ -75,9 +81,9 @@ class Kind(Enum):
     )
     SHORT_TERM_FULL = Level.WARNING, "Too many short-term notes", "`memdeck review` walks you through them."
     NO_NEW_MEMORY = Level.WARNING, "No new memory", "Write down what you are on: `memdeck save` or `note`."
-    MISSING_FOLDER = Level.WARNING, "Missing folders", "Create it, or correct the config."
 
     UNCOMMITTED = Level.INFO, "Edits that are not committed", "`memdeck sync` commits them."
+    MISSING_FOLDER = Level.INFO, "Empty folders that are not there", "Create it, or correct the config."
     UNLISTED_NOTE = Level.INFO, "Long-term notes that no index lists", "Link to it from an index."
 
     def __init__(self, level: Level, title: str, remedy: str) -> None:

@@ -69,14 +69,20 @@ class LinkCheck:
         target = self._resolver.resolve(str(source), link)
         return target is not None and (link.style is Style.WIKI or not target.respelled)
 
-    def _fix(self, source: Path, link: Link, target: Path) -> Fix | None:
+    def may_name(self, source: Path, target: Path) -> bool:
+        """A private note's name is never written where agents read."""
         vault, closed = self._vault, self._closed
         tells_of_private = closed.hides(target) and not (closed.hides(source) or source == vault.memory_index)
-        if tells_of_private or vault.hides(target) or vault.is_read_only(source):
+        return not (tells_of_private or vault.hides(target) or vault.is_read_only(source))
+
+    def _fix(self, source: Path, link: Link, target: Path) -> Fix | None:
+        label = self._vault.label(target)
+        if not self.may_name(source, target) or (link.style is Style.WIKI and re.search(r"[#|\[\]]", label)):
             return None
-        if link.style is Style.WIKI and re.search(r"[#|\[\]]", vault.label(target)):
-            return None
-        return Fix(Action.REPOINT, f"point it to {vault.label(target)}", target, link)
+        remark = (
+            ", the only note of that name" if self._whereabouts.is_by_name_only(str(source), link) else ""
+        )
+        return Fix(Action.REPOINT, f"point it to {label}{remark}", target, link)
 
 
 def _kind_of(link: Link) -> Kind:

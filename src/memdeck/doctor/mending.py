@@ -14,12 +14,14 @@ from memdeck.doctor.finding import Action, Finding, Fix
 from memdeck.doctor.quoting import with_values_quoted
 from memdeck.errors import MemdeckError
 from memdeck.notes.catalog import Catalog
+from memdeck.notes.header import with_key
 from memdeck.notes.links import Link, Style
 from memdeck.notes.note import read_note
 from memdeck.notes.resolve import Resolver, Target, Way
 from memdeck.review.decisions import log_moves
 from memdeck.review.promotion import keep_title
 from memdeck.vault.context import SHARED
+from memdeck.vault.paths import is_org
 from memdeck.vault.vault import Vault
 from memdeck.wording import count
 
@@ -54,6 +56,11 @@ def mend(vault: Vault, findings: Iterable[Finding], reason: str = "") -> Plan:
             keep_title(plan, new, read_note(old).title)
         log_moves(plan, plan.moves)
     _repoint(plan, catalog, relinker, fixes[Action.REPOINT])
+    for path, fix in fixes[Action.SET_ID]:
+        card, other = (Path(relinker.moved(str(each))) for each in (path, fix.target))
+        plan.write(
+            card, with_key(plan.read(card), fix.key, vault.card_id(other), org=is_org(card)), keeps_time=True
+        )
     _list(plan, relinker, fixes[Action.LIST])
     done = f"Fixed {what} in one change; `memdeck undo` takes it back"
     plan.report.insert(0, done if plan.steps else "There is nothing that can be fixed safely")

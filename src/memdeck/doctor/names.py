@@ -30,7 +30,8 @@ def unportable_names(catalog: Catalog) -> Iterator[Finding]:
         namesakes[folder, folded(name)].append(path)
         if cause := _why_unportable(name):
             fix = _renaming(vault, Path(path)) if path in files else None
-            yield Finding(Kind.UNPORTABLE_NAME, Path(path), cause, fix=fix)
+            advice = "Rename it by hand: memdeck leaves sources alone." * vault.is_read_only(Path(path))
+            yield Finding(Kind.UNPORTABLE_NAME, Path(path), cause, fix=fix, advice=advice)
         elif path in files and len(vault.label(path)) > _LONGEST_PATH:
             yield Finding(Kind.UNPORTABLE_NAME, Path(path), "has a path that is too long for Windows")
     for first, *others in namesakes.values():

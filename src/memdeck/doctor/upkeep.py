@@ -40,9 +40,11 @@ def of_projects(vault: Vault) -> Iterator[Finding]:
         if state and os.path.isfile(state):
             yield from _passed_over_in(vault, context, state)
             written = last_written(vault, state)
-            if commits := _commits_after(vault, context, written):
+            logs = project_file(context, f"{vault.layout.logs}/{vault.layout.log_index}")
+            saved = max(written, last_written(vault, logs)) if logs and os.path.isfile(logs) else written
+            if commits := _commits_after(vault, context, saved):
                 more = "at least " * (commits == _MOST_COMMITS) + count(commits, "commit")
-                message = f"was written {ago((clock.today() - written).days)}; the work has had {more} since"
+                message = f"was saved {ago((clock.today() - saved).days)}; the work has had {more} since"
                 yield Finding(Kind.STALE_STATE, state, message)
 
 

@@ -24,6 +24,10 @@ class Whereabouts:
             return None
         return self._by_git(source, link) or self._by_former_root(link) or self._by_name(source, link)
 
+    def is_by_name_only(self, source: str, link: Link) -> bool:
+        surer = self._catalog.resolver.resolve(source, link) or self._by_git(source, link)
+        return not (surer or self._by_former_root(link))
+
     @cached_property
     def _past(self) -> Past:
         return Past.of(self._vault)

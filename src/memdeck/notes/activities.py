@@ -75,6 +75,8 @@ def listed_paths(
     for link in activity.files:
         target = resolver.resolve(str(vault.memory_index), link)
         path = Path(target.path) if target else absolute(os.path.expandvars(link.target), vault.root)
+        if not os.path.lexists(path) and os.path.isfile(f"{path}.md"):
+            path = Path(f"{path}.md")
         paths.append(path if path.is_relative_to(vault.root) else vault.inside(path) or path)
     return paths
 

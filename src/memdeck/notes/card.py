@@ -19,7 +19,7 @@ ORIGINS = ("stated", "imported", "inferred", "observation")
 
 QUOTES_HEADING = "## Quotes"
 _HEADING = r"(?m)^#{1,6} .*"
-_AFTERWORD = rf"(?m)^(?:{QUOTES_HEADING}[ \t]*$|Replace(?:s|d by) \[)"
+_AFTERWORD = rf"(?m)^(?:{QUOTES_HEADING}[ \t]*$|(?:Replaces|Replaced by|Holds beside) \[)"
 
 
 class CardMarks(NamedTuple):

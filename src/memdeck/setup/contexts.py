@@ -38,6 +38,11 @@ def add_context(
 ) -> Plan:
     """A tier left out of `folders` gets the layout's usual folder; None means the shared one."""
     plan, text, vault = _start(vault, f"add context {name}", reason or "new context")
+    known = next(
+        (c for c in vault.visible_contexts if c in vault.configured and folded(c.name) == folded(name)), None
+    )
+    if known and directory and not (known.directory or folders or aliases):
+        return _give_directory(plan, text, known, directory, description)
     for new_name in (name, *aliases):
         _check_name(vault, new_name)
     memory = {}
@@ -72,6 +77,20 @@ def add_context(
     if project:
         start_project(plan, project, name, description)
     if directory and not directory.is_dir():
+        plan.notices.append(f"{with_tilde(directory)} does not exist yet.")
+    return plan
+
+
+def _give_directory(plan: Plan, text: str, context: Context, directory: Path, description: str) -> Plan:
+    """The first run and `init` make contexts without one."""
+    trail = ["contexts", context.name]
+    if value_at(text, trail) is None:
+        text = with_value(text, trail, {})
+    text = with_value(text, [*trail, "directory"], with_tilde(directory))
+    _finish(plan, with_value(text, [*trail, "description"], description) if description else text)
+    plan.context, plan.action = context.name, f"give {context.name} a directory"
+    plan.report.append(f"{context.name} was there already; its directory is now {with_tilde(directory)}")
+    if not directory.is_dir():
         plan.notices.append(f"{with_tilde(directory)} does not exist yet.")
     return plan
 
@@ -212,7 +231,10 @@ def _check_name(vault: Vault, name: str, apart_from: Context | None = None) -> N
         if context != apart_from and folded(name) in map(folded, context.names):
             if vault.hides_context(context):
                 raise private_change()
-            raise MemdeckError(f'"{name}" already names the context {context.name}.', "Choose another name.")
+            raise MemdeckError(
+                f'"{name}" already names the context {context.name}.',
+                f"Choose another name, or edit it in {vault.config.name}.",
+            )
 
 
 def _check_unowned(vault: Vault, folder: Path | None) -> None:
