@@ -2,6 +2,7 @@ import json
 import os
 from datetime import date
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -106,3 +107,20 @@ async def test_the_cursor_returns_to_a_candidate_that_turns_out_to_collide(home)
         assert "Not accepted yet" in person.screen
         assert "It conflicts with this card" in person.screen
         assert person.app.screen.item.title == "B: indentation"
+
+
+async def test_a_candidate_is_shown_whole_before_similar_cards_are_found(home):
+    title = "How long a session with a client lasts, unless it ends sooner"
+    proposed(home, title, RULE)
+    found = Event()
+    async with opened(home.vault, size=(80, 24)) as person:
+        person.app.memory.lane("candidate").submit(lambda: found.wait(60), lambda _: None)
+        await person.pilot.press(*"/inbox", "enter")
+        await person.sees(RULE)
+        assert "sooner" in person.screen and "Looking for similar cards" in person.screen
+        found.set()
+        await person.sees("No card is like it.")
+        await person.press("t")
+        assert "from rule to…" in person.screen
+        await person.press("escape", "x")
+        assert "The inbox is empty." in person.screen and "The card" not in person.screen

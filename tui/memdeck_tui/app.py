@@ -16,6 +16,7 @@ from memdeck.vault.active import last_context
 from memdeck.vault.context import Context
 from memdeck.vault.vault import Vault
 from memdeck.wording import in_other_layout, printable, with_tilde
+from memdeck_tui.hints import in_app_terms
 from memdeck_tui.key_queue import KeyQueue
 from memdeck_tui.keymap import Keymap
 from memdeck_tui.memory import Memory
@@ -55,9 +56,12 @@ class MemdeckApp(App[None]):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Messages quote people's text, so none is markup."""
+        """Messages quote people's text, so none is markup. One that is repeated replaces itself."""
+        message = in_app_terms(printable(message))
+        for earlier in [shown for shown in self._notifications if shown.message == message]:
+            self._unnotify(earlier)
         timeout = timeout or (None if severity == "information" else _TROUBLE_SECONDS)
-        super().notify(printable(message), title=title, severity=severity, timeout=timeout, markup=False)
+        super().notify(message, title=title, severity=severity, timeout=timeout, markup=False)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:

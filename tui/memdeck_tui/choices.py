@@ -37,10 +37,11 @@ def narrowed(choices: Sequence[Choice], typed: str) -> list[Choice]:
 
 def as_items(choices: Sequence[Choice]) -> list[Item]:
     longest = max((len(choice.label) for choice in choices), default=0)
+    longest_about = max((len(choice.about) for choice in choices), default=0)
 
     def item(choice: Choice) -> Item:
         def draw(width: int) -> Row:
-            room = min(longest, width * 2 // 3)
+            room = min(longest, max(width - longest_about - 2, width // 2))
             label = plain(elided(choice.label, room).ljust(room), "bold")
             return Row(label + plain(f"  {one_line(choice.about)}", MUTED), plain(choice.key, KEY))
 

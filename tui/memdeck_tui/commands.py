@@ -51,7 +51,7 @@ COMMANDS = (
     Command("select-all", "All", "Select all, or none", _REVIEW, "ctrl+a", in_footer=_REVIEW),
     Command("fix", "Fix", "Apply this finding's fix", _DOCTOR, "f", in_footer=_DOCTOR),
     Command("fix-all", "Fix all", "Preview every safe fix, then apply them", _DOCTOR, "a", in_footer=_DOCTOR),
-    Command("check-again", "Check again", "Run the checks again", _DOCTOR, "r"),
+    Command("check-again", "Check again", "Run the checks again", _DOCTOR, "r", in_footer=_DOCTOR),
     Command("edit", "Edit", "Open the note in $VISUAL or $EDITOR", _EDITING, "e", in_footer=_EDITING),
     Command("activity", "Activity", "List the note under an activity", _BOTH, "i"),
     Command("link-activities", "Link activities", "Relate two activities", _MAIN),

@@ -1,5 +1,6 @@
 """The review's decisions, with the dialogs that some of them need."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -124,7 +125,10 @@ class Deciding:
                     lambda v: distil.merge(v, self.paths, target, values["text"], values["reason"]), retry
                 )
 
-            fields = [Field("reason", "Reason", self.reason), Field("text", "", text, is_long=True)]
+            fields = [
+                Field("reason", "Reason", self.reason, "optional"),
+                Field("text", "", text, is_long=True),
+            ]
             ask(self.app, f"Add to the end of {target.stem}", fields, submit, _ARCHIVED)
 
         def chosen(target: Path) -> None:
@@ -138,7 +142,7 @@ class Deciding:
         )
 
     def _merge_targets(self, catalog: Catalog) -> list[Choice]:
-        """The similar notes first, then the rest of long-term."""
+        """The similar notes first, then the rest of long-term. Namesakes are told by their folders."""
         from memdeck.search.search import similar
 
         index = self.memory.indexer.index
@@ -149,7 +153,11 @@ class Deciding:
                 choices.setdefault(entry.path, Choice(Path(entry.path), entry.title, entry.context))
         if not choices:
             raise MemdeckError("There is no long-term note to merge into yet.", "Promote or distil it.")
-        return list(choices.values())
+        titles = Counter((choice.label, choice.about) for choice in choices.values())
+        return [
+            c._replace(label=f"{c.label} ({c.value.parent.name}/)") if titles[c.label, c.about] > 1 else c
+            for c in choices.values()
+        ]
 
     def _look_up(self, verb: Verb) -> tuple[Overview, list[Entry]] | None:
         shelves = self.memory.shelves

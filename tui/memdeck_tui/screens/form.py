@@ -16,6 +16,7 @@ from memdeck.errors import MemdeckError
 from memdeck.vault.editor import edited_draft
 from memdeck.wording import printable
 from memdeck_tui.editor import in_editor
+from memdeck_tui.hints import in_app_terms
 from memdeck_tui.keymap import with_russian_twins
 from memdeck_tui.lane import Lane
 from memdeck_tui.text import MUTED, plain
@@ -57,7 +58,7 @@ class Form(ModalScreen[Values]):
     def __init__(self, title: str, fields: Sequence[Field], about: str, error: str, verb: str) -> None:
         super().__init__()
         self._title, self._fields, self._about, self._verb = title, fields, about, verb
-        self._message = Static(plain(error, "$error"), id="message")
+        self._message = Static(plain(in_app_terms(error), "$error"), id="message")
         self._message.display = bool(error)
         self._has_text_area = any(field.is_long for field in fields)
         self._was_refused = bool(error)

@@ -58,6 +58,7 @@ class InboxScreen(CommandScreen):
 
     def on_mount(self) -> None:
         self._rows.border_title = "Proposed"
+        self.query_one("#candidate").border_title = "The card"
         self.memory.reread.subscribe(self, lambda _: self._take())
         self._take()
 
@@ -94,13 +95,15 @@ class InboxScreen(CommandScreen):
     @on(RowList.Highlighted)
     def _show(self) -> None:
         item, vault = self.item, self.memory.vault
-        self.query_one("#candidate").border_title = plain(item.title if item else "")
+        self.query_one("#candidate").display = item is not None
         self.refresh_bindings()
+        if item is None:
+            return
+        changes = self._changes.get(item.path, {})
+        # A large vault takes a while to compare, and meanwhile no key may act on a card that is not shown.
+        self._details.update(details(item, changes, None))
         self.memory.lane("candidate").submit(
-            lambda: (
-                details(item, self._changes.get(item.path, {}), similar_cards(vault, item)) if item else ""
-            ),
-            self._details.update,
+            lambda: details(item, changes, similar_cards(vault, item)), self._details.update
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -161,20 +164,20 @@ class InboxScreen(CommandScreen):
         ask(self.app, "Edit, and accept", [Field("title", "Title", item.title), text], submit)
 
     def action_set_context(self) -> None:
-        self._choose("context", context_choices(self.memory.vault))
+        if item := self.item:
+            self._choose(item, "context", item.context, context_choices(self.memory.vault))
 
     def action_set_type(self) -> None:
-        self._choose("type", [Choice(name, name) for name in TYPES if name != "conflict"])
+        if item := self.item:
+            self._choose(item, "type", item.card_type, [Choice(t, t) for t in TYPES if t != "conflict"])
 
-    def _choose(self, key: str, choices: list[Choice]) -> None:
-        item = self.item
-
+    def _choose(self, item: Item, key: str, proposed: str, choices: list[Choice]) -> None:
         def chosen(value: str) -> None:
-            if item:
-                self._changes.setdefault(item.path, {})[key] = value
-                self._show()
+            self._changes.setdefault(item.path, {})[key] = value
+            self._show()
 
-        choose(self.app, f"Its {key}", choices, chosen)
+        now = self._changes.get(item.path, {}).get(key, proposed)
+        choose(self.app, f"Change its {key} from {now} to…", choices, chosen)
 
     def action_undo(self) -> None:
         if self._changes.pop(self._rows.value, None):

@@ -69,6 +69,8 @@ class MainScreen(MainActions):
         indexer, search = self.memory.indexer, self._search
         indexer.finished.subscribe(self, lambda _: search.run(self.context.name, is_update=True))
         indexer.progressed.subscribe(self, lambda _: search.run_if_more_is_indexed(self.context.name))
+        ways = ((self.key_of("search"), "to search"), (self.key_of("command"), "for a command"))
+        self.line.input.hint_while_away = ", ".join(f"{key} {what}" for key, what in ways if key)
         self._show_context()
         self.call_after_refresh(self.set_timer, _FIRST_FRAME_SECONDS, self.memory.start)
         if self._review is not None:

@@ -67,7 +67,8 @@ class Advice(VerticalScroll, can_focus=False):
         self.query_one("#filters", Static).update(self._filters(sitting, key_of))
         self.query_one("#ways", Static).update(self._ways(overview, card, key_of))
         later = [other.waiting.entry for other in sitting.after(card)[:_MOST_UP_NEXT]]
-        up_next = [plain(entry.title) + plain(f"  {entry.context}", MUTED) for entry in later]
+        own = card.waiting.entry.context
+        up_next = [plain(e.title) + plain(f"  {e.context}" if e.context != own else "", MUTED) for e in later]
         self.query_one("#next", Static).update(lines(*up_next) or plain("The summary", MUTED))
 
     def _filters(self, sitting: Sitting, key_of: KeyOf) -> Content:

@@ -9,7 +9,9 @@ from memdeck_tui.text import MUTED, dotted, lines, plain
 _MOST_SHOWN_CHARACTERS = 4000
 
 
-def details(item: Item, changes: dict[str, str], similar: list[Card]) -> Content:
+def details(item: Item, changes: dict[str, str], similar: list[Card] | None) -> Content:
+    """`similar` is None while those cards are being looked for."""
+
     def changed(key: str, value: str) -> Content:
         return plain(changes[key], "bold $accent") if key in changes else plain(value, "$primary")
 
@@ -17,7 +19,11 @@ def details(item: Item, changes: dict[str, str], similar: list[Card]) -> Content
         dotted(changed("type", item.card_type), changed("context", item.context), plain(item.origin, MUTED))
     ]
     shown += [plain(f"This file {item.problem}.", "$warning")] if item.problem else []
-    shown.append(plain(f"\n{item.text[:_MOST_SHOWN_CHARACTERS]}", "bold"))
+    text = item.text[:_MOST_SHOWN_CHARACTERS]
+    if text.startswith(item.title.rstrip("…")):
+        shown.append(plain(f"\n{text}", "bold"))
+    else:
+        shown += [plain(f"\n{item.title}", "bold"), plain(text)]
     for quote in item.quotes:
         shown += [
             plain(f"\n“{quote.text}”", "$secondary"),
@@ -26,6 +32,8 @@ def details(item: Item, changes: dict[str, str], similar: list[Card]) -> Content
     if rival := item.rival:
         shown += [plain("\nIt conflicts with this card, which accepting closes", "bold $error"), _card(rival)]
         shown += [plain(f"“{quote.text}” {quote.source}", "$secondary") for quote in rival.quotes]
+    if similar is None:
+        return lines(*shown, plain("\nLooking for similar cards…", MUTED))
     others = [card for card in similar if not rival or card.path != rival.path]
     shown.append(plain("\nSimilar cards" if others else "" if rival else "\nNo card is like it.", MUTED))
     return lines(*shown, *map(_card, others))

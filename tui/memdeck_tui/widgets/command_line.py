@@ -15,8 +15,20 @@ from memdeck_tui.commands import TYPED, Command
 from memdeck_tui.memory import Memory
 from memdeck_tui.widgets.row_list import STEPPING, RowList
 
+_WHILE_TYPING = "Type to search, / for a command, Esc for single keys"
+
 
 class _Line(Input):
+    hint_while_away = ""
+    """Outside the line, a letter is a command, so it must not invite typing."""
+
+    def on_focus(self) -> None:
+        self.placeholder = _WHILE_TYPING
+
+    def on_blur(self) -> None:
+        if self.screen.focused is not self and self.app.app_focus:
+            self.placeholder = self.hint_while_away
+
     @property
     def content_width(self) -> int:
         """Constant while the text fits: whenever this changes, Textual lays the whole screen out again."""
@@ -43,11 +55,7 @@ class CommandLine(VerticalGroup):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self._memory = memory
-        self.input = _Line(
-            placeholder="Type to search, / for a command, Esc for single keys",
-            compact=True,
-            select_on_focus=False,
-        )
+        self.input = _Line(placeholder=_WHILE_TYPING, compact=True, select_on_focus=False)
         self._completions = RowList("completions", "-driven", click_chooses=True)
         self._completions.can_focus = self._completions.display = False
 

@@ -8,6 +8,7 @@ from textual.content import Content
 from memdeck.doctor.finding import Finding, grouped
 from memdeck.doctor.kinds import Kind, Level
 from memdeck.vault.vault import Vault
+from memdeck_tui.hints import in_app_terms
 from memdeck_tui.text import MUTED, KeyOf, elided, lines, offer, plain
 from memdeck_tui.widgets.row_list import Item, Row, fixed
 
@@ -39,13 +40,13 @@ def _row(vault: Vault, finding: Finding, width: int) -> Row:
 
 def details(vault: Vault, subject: Finding | Kind, key_of: KeyOf) -> Content:
     if isinstance(subject, Kind):
-        return lines(plain("Enter lists them all.", MUTED), plain(subject.remedy))
+        return lines(plain("Enter lists them all.", MUTED), _remedy(subject))
     remedy = offer(key_of, "fix", f"will {subject.fix.words}", "$success") if subject.fix else None
     return lines(plain(subject.place(vault), "bold"), plain(subject.message), remedy or _remedy(subject))
 
 
-def _remedy(finding: Finding) -> Content:
-    return plain("→ ", "$primary") + plain(finding.remedy, "$secondary")
+def _remedy(subject: Finding | Kind) -> Content:
+    return plain("→ ", "$primary") + plain(in_app_terms(subject.remedy), "$secondary")
 
 
 def fix_lines(vault: Vault, findings: list[Finding]) -> list[Content]:
@@ -53,9 +54,12 @@ def fix_lines(vault: Vault, findings: list[Finding]) -> list[Content]:
     for group in grouped(findings):
         shown.append(plain(f"{group.kind.title}: {len(group.findings):,}", "bold $primary"))
         some = group.first(_MOST_PREVIEWED)
+        places: dict[str, list[Content]] = {}
         for finding in some:
-            shown.append(plain(f"  {finding.place(vault)}"))
-            shown.append(plain(f"    {finding.fix.words if finding.fix else ''}", "$success"))
+            words = finding.fix.words if finding.fix else ""
+            places.setdefault(words, []).append(plain(f"    {finding.place(vault)}"))
+        for words, alike in places.items():
+            shown += [plain(f"  {words}", "$success"), *alike]
         if rest := len(group.findings) - len(some):
             shown.append(plain(f"  …and {rest:,} more like these", MUTED))
     return shown

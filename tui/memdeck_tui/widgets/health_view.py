@@ -10,14 +10,15 @@ from memdeck.review.health import WEEKS, Health
 from memdeck_tui.text import MUTED, lines, plain
 
 _COLOURS = ("$accent", "$success", "$secondary")
+_FILLED_BY = ("/new writes a note", "/review promotes", "/review archives")
 _LEAST_SCALE = 4
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 class Chart(Widget):
-    def __init__(self, colour: str) -> None:
+    def __init__(self, colour: str, filled_by: str) -> None:
         super().__init__(classes="panel")
-        self._colour = colour
+        self._colour, self._filled_by = colour, filled_by
         self.values = [0] * WEEKS
         self.highest = 1
 
@@ -34,8 +35,11 @@ class Chart(Widget):
             (str(v or "·") if len(str(v)) <= bar else "+").center(bar).ljust(cell) for v in self.values
         )
         axis = f"{WEEKS} weeks ago".ljust(cell * WEEKS - 4) + "now"
+        bars = [plain((margin + line).rstrip(), self._colour) for line in drawn]
+        if self.border_title and not any(self.values):
+            bars[rows // 2] = plain(self._filled_by.center(self.size.width), MUTED)
         return lines(
-            *(plain((margin + line).rstrip(), self._colour) for line in drawn),
+            *bars,
             plain((margin + numbers).rstrip()),
             plain(margin + axis, MUTED),
         )
@@ -48,7 +52,7 @@ class HealthView(Vertical):
                 with Vertical(classes="panel figure"):
                     yield from (Digits(), Static())
         with Horizontal(id="charts"):
-            yield from map(Chart, _COLOURS)
+            yield from map(Chart, _COLOURS, _FILLED_BY)
 
     def show(self, health: Health) -> None:
         for panel, figure in zip(self.query(".figure"), health.figures, strict=True):

@@ -20,6 +20,7 @@ _MOST_LINES = 500
 _LEAD_CHARACTERS = 200
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]+)\]\]")
 _ORG_LINK = re.compile(r"\[\[(?:[^\[\]]+\]\[)?([^\[\]]+)\]\]")
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]? *")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 Spans = Callable[[str], list[tuple[int, int]]]
 
@@ -50,11 +51,19 @@ def _block(token: Token) -> Iterator[Token]:
         first = token.children[0]
         if first.type == "text" and first.content[:4] in _CHECKBOXES:
             first.content = _CHECKBOXES[first.content[:4]] + first.content[4:]
+        if callout := first.type == "text" and _CALLOUT.match(first.content):
+            first.content = f"{callout[1].capitalize()}: {first.content[callout.end() :]}"
+            for line_end in [child for child in token.children if child.type == "softbreak"][:1]:
+                line_end.type = "hardbreak"
         token.children = [shown for child in token.children for shown in _inline(child)]
     yield token
 
 
 def _inline(token: Token) -> Iterator[Token]:
+    if token.type == "image":  # Rich's own stand-in is not wrapped, so it would be cut off
+        name = token.content or str(token.attrs.get("src", "")).rpartition("/")[2]
+        yield Token("text", "", 0, content=printable(f"[image: {name}]"))
+        return
     if token.type not in ("text", "html_inline"):
         yield token
         return

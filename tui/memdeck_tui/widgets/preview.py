@@ -1,6 +1,7 @@
 """A note, rendered, with its links, backlinks and activities."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ from memdeck_tui.memory import Memory
 from memdeck_tui.text import MUTED, dotted, elided, lines, plain
 from memdeck_tui.tiers import TIER_STYLES
 from memdeck_tui.widgets.page import Page, PageText
-from memdeck_tui.widgets.row_list import Item, RowList, fixed
+from memdeck_tui.widgets.row_list import Item, Row, RowList, fixed
 
 if TYPE_CHECKING:
     from memdeck.notes.note import Note
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_LINKS = 200
 _BORDER_TITLE_MARGIN = 2
 _LONGEST_TITLE = 160
-_LONGEST_CONTEXT = 16
+_SHORTEST_CONTEXT = 8
 _SHOWN_ABOVE = {"title", "date", "tags", "context"}
 
 
@@ -121,13 +122,8 @@ class Preview(Vertical):
         for arrow, others in (("→", list(catalog.links(str(path)))), ("←", catalog.backlinks(str(path)))):
             for entry in filter(None, map(catalog.entry, others[:_MOST_LINKS])):
                 title = plain(f"{arrow} ", "$primary") + plain(entry.title)
-                items.append(
-                    fixed(
-                        Path(entry.path),
-                        title,
-                        plain(elided(entry.context, _LONGEST_CONTEXT) if entry.context != own else "", MUTED),
-                    )
-                )
+                context = entry.context if entry.context != own else ""
+                items.append(Item(Path(entry.path), partial(_link_row, title, context)))
         names = (
             name for listed in (path, *path.parents) for name in shelves.activities_of.get(str(listed), ())
         )
@@ -138,6 +134,13 @@ class Preview(Vertical):
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
         self.post_message(self.Followed(event.value))
+
+
+def _link_row(title: Content, context: str, width: int) -> Row:
+    """The title comes first: its context gets the room that is left."""
+    room = width - title.cell_length - 1
+    fits = room >= min(len(context), _SHORTEST_CONTEXT)
+    return Row(title, plain(elided(context, room) if fits else "", MUTED))
 
 
 def _page(path: Path, note: "Note", query: str, match: "Snippet | None") -> PageText:
