@@ -53,9 +53,9 @@ class Person:
 
 
 @asynccontextmanager
-async def opened(vault, context="coaching", size=(120, 40), **options):
+async def opened(vault, context="coaching", size=(120, 40), notifications=False, **options):
     app = MemdeckApp(vault, vault and context and vault.context(context), **options)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, notifications=notifications) as pilot:
         person = Person(pilot)
         await person.settle()
         yield person

@@ -56,3 +56,13 @@ async def test_the_input_line_invites_typing_only_while_it_has_the_focus(home):
         assert "f to search, / for a command" in person.screen
         await person.press("f")
         assert "Type to search" in person.screen
+
+
+async def test_a_remedys_command_can_be_typed_on_the_doctors_screen(home):
+    home.write("Short-Term-Memory/Coaching/a.md", "---\nabout: a: b\n---\n")
+    before = home.files()
+    async with opened(home.vault) as person:
+        await person.type("/doctor", "enter", "slash")
+        await person.type("save", "enter")
+        assert "Where you stopped in coaching" in person.screen
+    assert home.files() == before

@@ -1,5 +1,7 @@
 """Nothing that matters is cut off in a small terminal, and no room is wasted in a large one."""
 
+import re
+
 from memdeck_tui.widgets.dialog import Dialog
 from piloting import opened
 
@@ -30,7 +32,7 @@ async def test_notes_to_merge_into_can_be_told_apart(home):
         home.write(f"{LONG}/{path}.md", "Beavers.\n")
     async with opened(home.vault, size=SMALL) as person:
         await person.press("escape", "m")
-        assert "Plan (East/)" in person.screen and "Plan (West/)" in person.screen
+        assert "(East/Plan.md)" in person.screen and "(West/Plan.md)" in person.screen
 
 
 async def test_a_choices_description_is_not_cut_for_one_long_label(home):
@@ -45,7 +47,7 @@ async def test_a_choices_description_is_not_cut_for_one_long_label(home):
 async def test_empty_charts_say_what_fills_them(home):
     async with opened(home.vault, size=SMALL) as person:
         await person.press("escape", "g")
-        assert "/new writes a note" in person.screen and "/review archives" in person.screen
+        assert "New notes count here" in person.screen and "Archive in the review" in person.screen
 
 
 async def test_a_fix_that_many_files_share_is_told_once(home):
@@ -54,7 +56,7 @@ async def test_a_fix_that_many_files_share_is_told_once(home):
     async with opened(home.vault, size=LARGE) as person:
         await person.type("/doctor", "enter", "a")
         dialog = person.app.screen.query_one(Dialog)
-        assert str(dialog.query_one("Static").content).count("in quotes") == 1
+        assert person.screen.count("in quotes") == 1
         assert dialog.outer_size.height < 15
 
 
@@ -85,3 +87,23 @@ async def test_up_next_names_only_another_context(home):
     async with opened(home.vault, size=LARGE, review="") as person:
         await person.press("enter")
         assert str(person.app.screen.query_one("#next").content) in ("First", "Second")
+
+
+async def test_long_paths_keep_their_last_folder_and_their_indent_in_the_doctor(home):
+    folder = f"{SHORT}/{'A long name of a folder ' * 2}here/docker"
+    for number in range(30):
+        home.write(f"{folder}/{number:02}.md", "---\nabout: a: b\n---\n")
+    async with opened(home.vault, size=SMALL) as person:
+        await person.type("/doctor", "enter")
+        assert " docker/00.md" in person.screen
+        await person.press("a")
+        assert re.search(r"│ {5}(folder )?here/docker/00.md", person.screen)
+        await person.press("end")
+        await person.sees("docker/29.md")
+
+
+async def test_a_message_stays_clear_of_the_input_line(home):
+    async with opened(home.vault, size=LARGE, notifications=True) as person:
+        await person.type("/w nowhere", "enter")
+        await person.sees("No context is named")
+        assert not person.app.screen.query_one("Toast").region.overlaps(person.app.screen.line.region)

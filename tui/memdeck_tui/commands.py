@@ -24,7 +24,7 @@ class Command(NamedTuple):
 _MAIN, _REVIEW, _INBOX, _BOTH = (MAIN,), (REVIEW,), (INBOX,), (MAIN, REVIEW)
 _DOCTOR, _EDITING, _WRITING = (DOCTOR,), (MAIN, REVIEW, DOCTOR), (MAIN, REVIEW, INBOX, HISTORY, DOCTOR)
 COMMANDS = (
-    Command("command", "Command", "Type a slash command", _MAIN, "slash", in_footer=_MAIN),
+    Command("command", "Command", "Type a slash command", (MAIN, DOCTOR), "slash", in_footer=_MAIN),
     Command("search", "Search", "Search every context", _MAIN, "f,ctrl+f", "WORDS"),
     Command("w", "Switch", "Switch context; - goes back", _MAIN, "w", "CONTEXT"),
     Command("review", "Review", "Start the weekly review", _MAIN, "r,ctrl+r", "[CONTEXT]", _MAIN),

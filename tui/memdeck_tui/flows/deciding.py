@@ -142,7 +142,7 @@ class Deciding:
         )
 
     def _merge_targets(self, catalog: Catalog) -> list[Choice]:
-        """The similar notes first, then the rest of long-term. Namesakes are told by their folders."""
+        """The similar notes first, then the rest of long-term. Namesakes are told by their files."""
         from memdeck.search.search import similar
 
         index = self.memory.indexer.index
@@ -155,7 +155,9 @@ class Deciding:
             raise MemdeckError("There is no long-term note to merge into yet.", "Promote or distil it.")
         titles = Counter((choice.label, choice.about) for choice in choices.values())
         return [
-            c._replace(label=f"{c.label} ({c.value.parent.name}/)") if titles[c.label, c.about] > 1 else c
+            c._replace(label=f"{c.label} ({c.value.parent.name}/{c.value.name})")
+            if titles[c.label, c.about] > 1
+            else c
             for c in choices.values()
         ]
 

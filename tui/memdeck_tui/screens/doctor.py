@@ -1,6 +1,6 @@
 """The doctor's findings, the worst first, each with its remedy or its fix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from textual import on
 from textual.app import ComposeResult
@@ -38,8 +38,9 @@ _ALL_IS_WELL = "Nothing is wrong.\n\nCome back after you have moved notes by han
 class DoctorScreen(CommandScreen):
     SCREEN = DOCTOR
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, start_command: Callable[[], None]) -> None:
         super().__init__(memory)
+        self._start_command = start_command
         self._findings: list[Finding] = []
         self._unfolded: set[Kind] = set()
         self._rows, self._details, self._last = RowList("findings", "panel"), Clickable(), LastAction()
@@ -120,6 +121,11 @@ class DoctorScreen(CommandScreen):
         if action == "fix":
             return bool(finding and finding.fix)
         return action != "fix_all" or any(each.fix for each in self._findings)
+
+    def action_command(self) -> None:
+        """Remedies name slash commands, whose letters must not be taken for this screen's keys."""
+        self.dismiss()
+        self._start_command()
 
     def action_edit(self) -> None:
         if finding := self._finding:

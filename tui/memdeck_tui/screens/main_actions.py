@@ -28,6 +28,9 @@ class MainActions(CommandScreen):
     def reveal(self, path: Path, context: str) -> None:
         raise NotImplementedError
 
+    def action_command(self) -> None:
+        raise NotImplementedError
+
     def _with_note(self, act: Callable[[Path], object]) -> None:
         if note := self.note:
             act(note)
@@ -171,7 +174,7 @@ class MainActions(CommandScreen):
     def action_doctor(self) -> None:
         from memdeck_tui.screens.doctor import DoctorScreen
 
-        self.app.push_screen(DoctorScreen(self.memory))
+        self.app.push_screen(DoctorScreen(self.memory, self.action_command))
 
     def action_brief(self) -> None:
         from memdeck_tui.screens.brief import BriefScreen

@@ -31,10 +31,10 @@ def finding_items(vault: Vault, findings: list[Finding], unfolded: Container[Kin
 
 
 def _row(vault: Vault, finding: Finding, width: int) -> Row:
-    place = finding.place(vault)
-    if len(place) + len(finding.message) + 8 > width:
-        place = elided(place.rpartition("/")[2] or place, width // 2)
-    told = plain(f"  {place}") + plain(f"  {finding.message}", MUTED)
+    place, room = finding.place(vault), max(width - len(finding.message) - 8, width // 2)
+    while len(place) > room and (rest := place.partition("/")[2]):
+        place = rest
+    told = plain(f"  {elided(place, room)}") + plain(f"  {finding.message}", MUTED)
     return Row(told, plain("fix" if finding.fix else "", "$success"))
 
 

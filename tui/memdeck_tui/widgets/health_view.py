@@ -10,7 +10,7 @@ from memdeck.review.health import WEEKS, Health
 from memdeck_tui.text import MUTED, lines, plain
 
 _COLOURS = ("$accent", "$success", "$secondary")
-_FILLED_BY = ("/new writes a note", "/review promotes", "/review archives")
+_FILLED_BY = ("New notes count here", "Promote in the review", "Archive in the review")
 _LEAST_SCALE = 4
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 

@@ -40,7 +40,7 @@ class _NoteMarkdown(Markdown):
     elements = {**Markdown.elements, "heading_open": _Heading, "fence": _Code, "code_block": _Code}
 
     def __init__(self, text: str, *, dark: bool) -> None:
-        super().__init__(text, code_theme="github-dark" if dark else "friendly")
+        super().__init__(text, code_theme="github-dark" if dark else "default")
         self.parsed = [shown for token in self.parsed for shown in _block(token)]
 
 
