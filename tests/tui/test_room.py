@@ -91,11 +91,13 @@ async def test_up_next_names_only_another_context(home):
 
 async def test_long_paths_keep_their_last_folder_and_their_indent_in_the_doctor(home):
     folder = f"{SHORT}/{'A long name of a folder ' * 2}here/docker"
+    home.write(f"{SHORT}/0 middling folder/x.md", "---\nabout: a: b\n---\n")
     for number in range(30):
         home.write(f"{folder}/{number:02}.md", "---\nabout: a: b\n---\n")
     async with opened(home.vault, size=SMALL) as person:
         await person.type("/doctor", "enter")
         assert " docker/00.md" in person.screen
+        assert "x.md  has frontmatter that is not valid YAML at `about`" in person.screen
         await person.press("a")
         assert re.search(r"│ {5}(folder )?here/docker/00.md", person.screen)
         await person.press("end")

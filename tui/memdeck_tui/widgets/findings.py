@@ -31,10 +31,10 @@ def finding_items(vault: Vault, findings: list[Finding], unfolded: Container[Kin
 
 
 def _row(vault: Vault, finding: Finding, width: int) -> Row:
-    place, room = finding.place(vault), max(width - len(finding.message) - 8, width // 2)
+    place, room = finding.place(vault), width - len(finding.message) - 8
     while len(place) > room and (rest := place.partition("/")[2]):
         place = rest
-    told = plain(f"  {elided(place, room)}") + plain(f"  {finding.message}", MUTED)
+    told = plain(f"  {elided(place, max(room, width // 2))}") + plain(f"  {finding.message}", MUTED)
     return Row(told, plain("fix" if finding.fix else "", "$success"))
 
 
