@@ -1,6 +1,7 @@
 """Work that must not hold up a key press."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +12,13 @@ from textual.app import App
 from memdeck.errors import MemdeckError, explaining_os_errors
 
 T = TypeVar("T")
+_BREATH_SECONDS = 0.0001
 _Job = tuple[int, Callable[[], Any], Callable[[Any], object], Callable[[MemdeckError], object]]
+
+
+def give_way() -> None:
+    """For a job that reads file after file. Each read lets go of the GIL too briefly for a key to get it."""
+    time.sleep(_BREATH_SECONDS)
 
 
 class StoppedError(Exception):

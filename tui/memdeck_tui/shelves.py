@@ -6,13 +6,16 @@ from datetime import date
 from typing import NamedTuple
 
 from memdeck.cards.inbox import OBSERVATIONS, Item, items
+from memdeck.changes.ages import Ages
 from memdeck.changes.unsynced import Unsynced, unsynced
 from memdeck.notes.activities import listed_paths, read_activities, resolver_for
-from memdeck.notes.catalog import Entry
+from memdeck.notes.catalog import Catalog, Entry
 from memdeck.review.health import Health
+from memdeck.review.log import read_log
 from memdeck.review.overview import Overview
 from memdeck.vault.layout import Tier
 from memdeck.vault.vault import Vault
+from memdeck_tui.lane import give_way
 from memdeck_tui.tiers import tab_of
 
 
@@ -36,7 +39,7 @@ class Shelves:
 
     @classmethod
     def load(cls, vault: Vault) -> "Shelves":
-        overview = Overview.load(vault)
+        overview = Overview(Catalog.load(vault, give_way), read_log(vault), Ages(vault))
         waiting = {item.entry.path for item in overview.queue}
         notes: dict[tuple[str, Tier], list[Listed]] = defaultdict(list)
         for entry in overview.catalog.entries():

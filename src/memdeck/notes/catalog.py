@@ -1,7 +1,7 @@
 """What is known of every note, cached between runs and checked against the files each time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -56,12 +56,18 @@ class Catalog:
     _links_read: dict[str, dict[str, None]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def load(cls, vault: Vault) -> "Catalog":
+    def load(cls, vault: Vault, before_reading: Callable[[], object] = lambda: None) -> "Catalog":
+        """`before_reading` is called for each note that the cache lacks."""
         listing = walk(vault)
         cache = vault.cache_folder / "catalog"
         known = machine.read_cache(cache) or {}
+
+        def read(path: str, stamp: Stamp) -> tuple[Any, ...]:
+            before_reading()
+            return _read_facts(path, stamp)
+
         facts = {
-            path: known[path] if path in known and known[path][0] == stamp else _read_facts(path, stamp)
+            path: known[path] if path in known and known[path][0] == stamp else read(path, stamp)
             for path, stamp in listing.notes.items()
         }
         if facts != known:

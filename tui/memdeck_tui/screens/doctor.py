@@ -19,7 +19,7 @@ from memdeck.vault.paths import is_note
 from memdeck.vault.privacy import seen_as
 from memdeck.wording import count
 from memdeck_tui.commands import DOCTOR
-from memdeck_tui.lane import StoppedError
+from memdeck_tui.lane import StoppedError, give_way
 from memdeck_tui.memory import Memory
 from memdeck_tui.screens.base import CommandScreen
 from memdeck_tui.screens.preview_dialog import PreviewDialog
@@ -75,6 +75,7 @@ class DoctorScreen(CommandScreen):
             if done and done % _NOTES_A_STEP == 0:
                 share = f"checking… {done / len(notes):.0%}"
                 self.call_later(setattr, self._rows, "border_subtitle", share)
+            give_way()
             yield note
 
     def _take(self, findings: list[Finding]) -> None:
