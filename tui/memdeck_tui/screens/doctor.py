@@ -37,6 +37,7 @@ _ALL_IS_WELL = "Nothing is wrong.\n\nCome back after you have moved notes by han
 
 class DoctorScreen(CommandScreen):
     SCREEN = DOCTOR
+    CSS_PATH = "doctor.tcss"
 
     def __init__(self, memory: Memory, start_command: Callable[[], None]) -> None:
         super().__init__(memory)

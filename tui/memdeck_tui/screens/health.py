@@ -13,6 +13,7 @@ from memdeck_tui.widgets.status_bar import StatusBar
 
 class HealthScreen(CommandScreen):
     SCREEN = HEALTH
+    CSS_PATH = "health.tcss"
 
     def compose(self) -> ComposeResult:
         yield StatusBar(self.memory, "health")

@@ -29,6 +29,7 @@ _GIT_PREAMBLE = ("diff --git", "index ", "similarity index", "new file mode", "d
 
 class HistoryScreen(CommandScreen):
     SCREEN = HISTORY
+    CSS_PATH = "history.tcss"
 
     def __init__(self, memory: Memory, path: Path | None = None) -> None:
         super().__init__(memory)

@@ -35,6 +35,7 @@ _ON_CANDIDATES = ("accept", "reword", "set_context", "set_type", "reject")
 
 class InboxScreen(CommandScreen):
     SCREEN = INBOX
+    CSS_PATH = "inbox.tcss"
 
     def __init__(self, memory: Memory, context: str | None = None) -> None:
         super().__init__(memory)

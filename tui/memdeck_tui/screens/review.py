@@ -39,6 +39,7 @@ _AVAILABLE_IN = {
 
 class ReviewScreen(ReviewDecisions):
     SCREEN = REVIEW
+    CSS_PATH = ["health.tcss", "review.tcss"]
     AUTO_FOCUS = ""
 
     def __init__(self, memory: Memory, context: str | None = None) -> None:

@@ -7,6 +7,7 @@ from memdeck_tui.text import MUTED, plain
 
 
 class LastAction(Widget):
+    DEFAULT_CSS = "LastAction { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }"
     _action = _offer = _remark = Content()
 
     def done(self, what: str, offer: Content | None = None) -> None:
