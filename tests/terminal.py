@@ -34,6 +34,14 @@ class Terminal:
     def send(self, keys):
         os.write(self._end, keys.encode())
 
+    def interrupt(self):
+        """Python misses a Ctrl+C that comes between a prompt and its read, so it may take a second."""
+        self.send("\x03")
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.send("\x03")
+
     def wait_for(self, text):
         """Returns what was printed before the text."""
         deadline = time.monotonic() + 60

@@ -175,7 +175,7 @@ def test_ctrl_c_ends_a_command_that_waits_for_input(vault, line, question):
 def test_ctrl_c_at_a_question_changes_nothing(tmp_path):
     with Terminal([*MEMDECK, "init"], os.environ) as terminal:
         terminal.wait_for("(like: ")
-        terminal.send("\x03")
+        terminal.interrupt()
         status, printed = terminal.wait_for_exit()
     assert status == 1
     assert printed.endswith("Aborted!\r\n") and "Traceback" not in printed

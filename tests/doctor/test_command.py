@@ -78,8 +78,9 @@ def test_fix_previews_then_makes_one_change_that_undo_takes_back(home, doctor):
 
 def test_on_a_terminal_fix_asks_first(home, doctor):
     drift(home)
+    unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
     for answer, status, is_renamed in (("n", 1, False), ("y", 0, True)):
-        with Terminal([*MEMDECK, "doctor", "--fix", "--only", "unportable-name"], os.environ) as terminal:
+        with Terminal([*MEMDECK, "doctor", "--fix", "--only", "unportable-name"], unbuffered) as terminal:
             assert "rename it to Why.md" in terminal.wait_for("Go ahead?")
             terminal.send(f"{answer}\r")
             assert terminal.wait_for_exit()[0] == status

@@ -47,7 +47,8 @@ def prepare() -> None:
 
 
 def _outlet(stream: TextIO) -> _Outlet:
-    return _Outlet(stream.buffer, "utf-8", "backslashreplace", line_buffering=bool(stream.line_buffering))
+    by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))  # PYTHONUNBUFFERED
+    return _Outlet(stream.buffer, "utf-8", "backslashreplace", line_buffering=by_line)
 
 
 def stdout_failure() -> OSError | None:
