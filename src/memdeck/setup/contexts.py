@@ -38,10 +38,8 @@ def add_context(
 ) -> Plan:
     """A tier left out of `folders` gets the layout's usual folder; None means the shared one."""
     plan, text, vault = _start(vault, f"add context {name}", reason or "new context")
-    known = next(
-        (c for c in vault.visible_contexts if c in vault.configured and folded(c.name) == folded(name)), None
-    )
-    if known and directory and not (known.directory or folders or aliases):
+    known = next((c for c in vault.configured if folded(c.name) == folded(name)), None)
+    if known and directory and not (known.directory or folders or aliases or vault.hides_context(known)):
         return _give_directory(plan, text, known, directory, description)
     for new_name in (name, *aliases):
         _check_name(vault, new_name)
