@@ -1,31 +1,53 @@
-"""The app as it is, but for invisible marks that follow each painting of search results or of a list."""
+"""The app as it is, but for invisible marks: one when it has finished starting, and one after each painting
+of the list of notes or of the reader's page."""
 
+from collections.abc import Callable
 from typing import Any
 
-RESULTS_MARK = "\x1b_results\x1b\\"
-LIST_MARK = "\x1b_list\x1b\\"
+
+def mark(what: str) -> str:
+    return f"\x1b_{what}\x1b\\"
+
+
+def results_mark(query: str) -> str:
+    return mark(f"results of {query}")
+
+
+READY_MARK, LIST_MARK, PAGE_MARK = mark("ready"), mark("list"), mark("page")
+
+
+def _mark_paintings(kind: Any, mark_of: Callable[[Any], str]) -> None:
+    render_lines = kind.render_lines
+
+    def render_and_mark(widget: Any, crop: Any) -> Any:
+        widget.app.call_later(widget.app._driver.write, mark_of(widget))  # by then the frame is written
+        return render_lines(widget, crop)
+
+    kind.render_lines = render_and_mark
+
+
+def _list_mark(rows: Any) -> str:
+    if rows.id != "notes":
+        return ""
+    return results_mark(rows.parent._results.query) if rows.parent._tabs.found else LIST_MARK
+
+
+def _mark_when_ready(app: Any) -> None:
+    if app.is_busy:
+        app.set_timer(0.1, lambda: _mark_when_ready(app))
+    else:
+        app._driver.write(READY_MARK)
 
 
 def main() -> None:
     from memdeck.cli.entry import main as memdeck
-    from memdeck_tui.widgets.note_list import NoteList
+    from memdeck_tui.app import MemdeckApp
+    from memdeck_tui.widgets.page import Page
     from memdeck_tui.widgets.row_list import RowList
 
-    show_results = NoteList.show_results
-
-    def show_and_mark(self: Any, *arguments: Any, **options: Any) -> None:
-        show_results(self, *arguments, **options)
-        self.call_after_refresh(self.app._driver.write, RESULTS_MARK)
-
-    NoteList.show_results = show_and_mark
-    move_to = RowList._move_to
-
-    def move_and_mark(self: Any, stop: int) -> None:
-        move_to(self, stop)
-        if self.id == "notes":
-            self.call_after_refresh(self.app._driver.write, LIST_MARK)
-
-    RowList._move_to = move_and_mark
+    _mark_paintings(RowList, _list_mark)
+    _mark_paintings(Page, lambda page: PAGE_MARK * (page.screen.SCREEN == "Reader"))
+    MemdeckApp.on_ready = _mark_when_ready
     memdeck()
 
 

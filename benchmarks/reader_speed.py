@@ -1,18 +1,13 @@
-"""The reader on a note of 5,000 lines, timed on a pseudo-terminal from a key to its picture.
+"""The reader on a note of 5,000 lines, timed on a pseudo-terminal from a key to its picture."""
 
-Run as a program, this file is the app, with an invisible mark after each painting of the reader's page.
-"""
-
-import sys
 from collections.abc import Iterator
 from statistics import median
-from typing import Any
 
-from app_speed import BETWEEN_KEYS_SECONDS, running
+from app_speed import BETWEEN_KEYS_SECONDS, marked_and_ready
 from bench import Bench
+from marked_app import PAGE_MARK
 from table import Row, duration
 
-PAINTED = "\x1b_page\x1b\\"
 LINES = 5000
 KEY_TO_RESULTS_SECONDS = 0.07
 SECTION = """\
@@ -54,15 +49,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     (folder / "Other.md").write_text(f"---\ndate: 2026-01-01\n---\n{text.replace('[[Other', '[[Long')}")
     site, runs = bench.site_for(folder.parent), bench.options.runs
     times: dict[str, list[float]] = {}
-    with running(site.command(sys.executable, __file__)) as screen:
+    with marked_and_ready(site, "-c", "notes") as screen:
 
         def press(what: str, key: str) -> None:
-            times.setdefault(what, []).append(screen.seconds_until(PAINTED, key))
+            times.setdefault(what, []).append(screen.seconds_until(PAGE_MARK, key))
             screen.rest(BETWEEN_KEYS_SECONDS * 3)
 
-        screen.seconds_until("short-term")
-        screen.rest(3, "/w notes\r")
-        screen.rest(3, "\x1b")
+        screen.rest(1, "\r")  # from the input line to the list
         for _ in range(runs):
             press("opening it", "\r")
             screen.rest(0.5, "q")
@@ -84,22 +77,3 @@ def rows(bench: Bench) -> Iterator[Row]:
             duration(KEY_TO_RESULTS_SECONDS),
             median(seconds) <= KEY_TO_RESULTS_SECONDS,
         )
-
-
-def _marked_app() -> None:
-    from memdeck.cli.entry import main as memdeck
-    from memdeck_tui.widgets.page import Page
-
-    render_line = Page.render_line
-
-    def render_and_mark(page: Any, y: int) -> Any:
-        if y == 0 and page.screen.SCREEN == "Reader":
-            page.app.call_later(page.app._driver.write, PAINTED)
-        return render_line(page, y)
-
-    Page.render_line = render_and_mark  # type: ignore[method-assign,assignment]
-    memdeck()
-
-
-if __name__ == "__main__":
-    _marked_app()
