@@ -35,6 +35,8 @@ _HEADER_KEY = re.compile(r"""^[ \t]*+(?:---+|\+\+\+|(?:#\+|[:"'])?[\w -]{1,40}["
 SNIPPET_LENGTH = 180
 _MOST_LEAD = 50
 _MOST_READ = 2000
+_OPENING_LENGTH = 300
+_PASSAGE_LENGTH = SNIPPET_LENGTH - 40
 _BLANK = "\0"
 # Every alternative starts with a plain character, which lets the regex engine skip over prose.
 _MARKUP = re.compile(
@@ -227,11 +229,7 @@ class Snippet(NamedTuple):
 
 def repeated_endings(notes: Iterable[Text]) -> set[str]:
     """The lines that several of these notes have near their end, as they read without markup."""
-    endings = (
-        {_as_read(line) for line in _prose(note.text).rstrip().rsplit("\n", _FOOTER_LINES)[1:]}
-        for note in notes
-    )
-    holders = Counter(line for lines in endings for line in lines)
+    holders = Counter(line for note in notes for line in _ending(note.text))
     return {line for line, count in holders.items() if count >= _FEWEST_REPEATS}
 
 
@@ -247,20 +245,29 @@ def snippet(
     text = _without_fields(prose[:footer], note.text, floor)
     if not text[floor:].strip(f"{_BLANK} \n"):
         text, footer = prose, len(prose)
-    matches = [match for match in finder.find(text) if match.start >= floor]
+    matches = _enough_matches(text, floor, finder, weights)
     if not matches and not finder.find(composed(title)):
         if elsewhere := finder.find(prose[:footer]):
             text, matches = prose[:footer], elsewhere
             matches = [match for match in matches if match.start >= floor] or matches
         elif not finder.find(prose[footer:]) and (matches := finder.find(note.text)):
             text = note.text
-    _, passage = best_passage(matches, weights, SNIPPET_LENGTH - 40)
+    _, passage = best_passage(matches, weights, _PASSAGE_LENGTH)
     at = passage[0].start if passage else floor
     start, is_mid_sentence = _start(text, passage, floor if at >= floor else 0) if passage else (floor, False)
     written = note.text[: len(text)]
     told = _without_empty_sections(text, written, passage[-1].end if passage else start)
     shown = _cut("…" * is_mid_sentence + _as_one_line(told, written, start))
     return Snippet(shown, finder.spans(shown), text.count("\n", 0, min(at, len(text.rstrip()))) + 1)
+
+
+def _enough_matches(text: str, floor: int, finder: Finder, weights: Sequence[float]) -> list[Match]:
+    """No passage beats the first that has every term, and a word's first letters are in most openings."""
+    if floor < (end := text.find("\n\n", floor + _OPENING_LENGTH)) < len(text) // 3:
+        matches = [match for match in finder.find(text[:end]) if match.start >= floor]
+        if matches and best_passage(matches, weights, _PASSAGE_LENGTH)[0] >= sum(weights):
+            return matches
+    return [match for match in finder.find(text) if match.start >= floor]
 
 
 @lru_cache(maxsize=64)  # one key press brings mostly the same hits as the last
@@ -271,6 +278,11 @@ def _prose(text: str) -> str:
         return ("\n" if markup[0][0] == "\n" else "").ljust(len(markup[0]), _BLANK)
 
     return _MARKUP.sub(blank, "\n" + text)[1:]
+
+
+@lru_cache(maxsize=64)
+def _ending(text: str) -> frozenset[str]:
+    return frozenset(map(_as_read, _prose(text).rstrip().rsplit("\n", _FOOTER_LINES)[1:]))
 
 
 def _as_read(line: str) -> str:
