@@ -216,9 +216,9 @@ def _body(note: Note) -> list[Block]:
     return _blocks_below_title(note.path, note.text, note.header.body_start, note.title)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _blocks_below_title(path: str, text: str, body_start: int, title: str) -> list[Block]:
-    """Cached, as a note is previewed just before it is opened."""
+    """Cached, as a note is previewed just before it is opened, and the same long lists cite many notes."""
     blocks = read_blocks(path, composed(text), len(composed(text[:body_start])))
     first = blocks[0] if blocks else None
     is_title = first and first.kind is BlockKind.HEADING and first.text == title and not is_org(path)

@@ -47,6 +47,7 @@ _MOST_PREVIEWED_NAMES = 60
 _MORE_HITS = 80
 _ROOMY_COLUMNS = 100
 _PREVIEW_DELAY_SECONDS = 0.22
+_BACKLINKS_DELAY_SECONDS = 0.4
 _MEANING_DELAY_SECONDS = 0.25
 _FIRST_FRAME_SECONDS = 0.05
 
@@ -145,13 +146,9 @@ class MainScreen(CommandScreen):
     @on(CommandLine.QueryChanged)
     def _query_changed(self, event: CommandLine.QueryChanged) -> None:
         words = event.words if event.words.strip() else ""
-        left_today = bool(words) and self.today.display
-        self._show_today_if(self._in_today and not words)
-        if event.submitted and self.today.display:
-            self.today.contexts.action_choose()
-        elif event.submitted and (self.notes.rows.value or words != self._query):
-            self.notes.rows.focus()
-        if words != self._query:
+        if not words:
+            self._show_today_if(self._in_today)
+        if is_new := words != self._query:
             if not (words and self._query):
                 self.query_one(Footer).refresh()
             self._query, self._results, self._hit_limit = words, None, _FIRST_HITS
@@ -159,11 +156,24 @@ class MainScreen(CommandScreen):
             if self.zoomed not in (None, self.notes):
                 self.zoom(None)
             if words:
+                self.preview.stop_loading()
                 self._search()
-            if not words or left_today:
+            else:
                 self._show_context()
+        if event.submitted or self.session.index is None:
+            self._leave_today_for_search()
+        if event.submitted and self.today.display:
+            self.today.contexts.action_choose()
+        elif event.submitted and (self.notes.rows.value or is_new):
+            self.notes.rows.focus()
         if event.submitted and words:
             self._read()
+
+    def _leave_today_for_search(self) -> None:
+        """Today stays until there are results, so that the screen is not painted empty first."""
+        if self._query and self.today.display:
+            self._show_today_if(False)
+            self._show_context()
 
     def _make_room_for_results(self, is_searching: bool) -> None:
         """Only in a narrow terminal, as a new layout slows the first key of a search."""
@@ -215,6 +225,7 @@ class MainScreen(CommandScreen):
     def _show_results(self, results: "api.Results", *, by_meaning: bool, is_update: bool) -> None:
         keep_place = is_update and self._results is not None and self._results.total > 0
         key = self.key_of("search-archive")
+        self._leave_today_for_search()
         self._results = self.notes.show_results(
             results,
             archive=self._with_archive,
@@ -242,12 +253,12 @@ class MainScreen(CommandScreen):
         if is_typing:  # laying out a note would delay the next key
             await asyncio.sleep(_PREVIEW_DELAY_SECONDS)
         if query == self._query:
-            self._show_preview()
+            self._show_preview(_BACKLINKS_DELAY_SECONDS * is_typing)
 
-    def _show_preview(self) -> None:
+    def _show_preview(self, backlinks_delay: float) -> None:
         results, value = self._results if self._query else None, self.notes.rows.value
         if note := self.note:
-            self.preview.show_note(note, *self._hit())
+            self.preview.show_note(note, *self._hit(), backlinks_delay=backlinks_delay)
         elif isinstance(value, Branch):
             self._show_branch(value)
         elif value and value is not MORE:
@@ -300,6 +311,7 @@ class MainScreen(CommandScreen):
 
     @on(CommandLine.CursorMoved)
     def _move_cursor(self, event: CommandLine.CursorMoved) -> None:
+        self._leave_today_for_search()
         (self.today.contexts if self.today.display else self.notes.rows).action_step(event.rows)
 
     # Today.
@@ -517,6 +529,7 @@ class MainScreen(CommandScreen):
         return not (is_for_browsing and self._query) and super().check_action(action, parameters)
 
     def action_back(self) -> None:
+        self._leave_today_for_search()
         if self.notes.rows.has_focus and self._query:
             self.line.input.value = ""
         else:

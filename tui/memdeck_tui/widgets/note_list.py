@@ -229,13 +229,17 @@ def _note_row(listed: "api.ListedNote", indent: str, _width: int) -> Row:
 
 
 def _hit_row(hit: "api.Hit", width: int) -> Row:
-    text, highlights = hit.snippet.text, hit.snippet.highlights
-    snippet = highlighted(text, highlights, MUTED)
+    text, highlights, start = hit.snippet.text, hit.snippet.highlights, 0
     if highlights and highlights[0][1] > width - 6:  # slide the first match into view
         start = (
             text.find(" ", max(highlights[0][0] - width // 3, 0), highlights[0][0]) + 1 or highlights[0][0]
         )
-        snippet = plain("…", MUTED) + snippet[start:]
+    # Textual is slow to measure text, so it gets little more than fits.
+    end = start + 2 * width
+    spans = [(left - start, right - start) for left, right in highlights if left < end]
+    snippet = highlighted(text[start:end], spans, MUTED)
+    if start:
+        snippet = plain("…", MUTED) + snippet
     if hit.by_meaning:
         snippet = plain("by meaning: ", "$secondary") + snippet
     tier = plain(hit.tier.label.removesuffix("-term"), TIER_STYLES.get(hit.tier, MUTED))

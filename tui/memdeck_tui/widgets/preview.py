@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -32,7 +34,7 @@ class NotePanel(Vertical):
         super().__init__(classes="panel")
         self._session = session
         self._about = Static(id="about")
-        self.page = Page()
+        self.page, self._about.display = Page(), False
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self.page)
@@ -98,13 +100,25 @@ class Preview(NotePanel):
         """The place in the page is kept while this stays the same."""
 
     def show_note(
-        self, subject: Path | str, query: str | api.SharedWords = "", match: api.Snippet | None = None
+        self,
+        subject: Path | str,
+        query: str | api.SharedWords = "",
+        match: api.Snippet | None = None,
+        *,
+        backlinks_delay: float = 0,
     ) -> None:
-        """A path, or an activity's name. A `match` without a `query` is a passage found by meaning."""
+        """A path, or an activity's name. A `match` without a `query` is a passage found by meaning.
+
+        Backlinks take reading other notes, which would slow any key typed meanwhile.
+        """
         if snapshot := self._session.snapshot:
-            self._load(lambda: api.NoteView.load(snapshot, subject, properties=False), query, match)
+            read = partial(api.NoteView.load, snapshot, subject, properties=False)
         else:  # a search can be quicker than the first reading of the vault
-            self._load(lambda: api.NoteView.alone(self._session.vault, subject), query, match)
+            read = partial(api.NoteView.alone, self._session.vault, subject)
+        self._load(read, query, match, backlinks_delay)
+
+    def stop_loading(self) -> None:
+        self.workers.cancel_group(self, "preview")
 
     def show_text(self, title: str, markdown: str) -> None:
         self._load(lambda: api.NoteView.of_text(title, markdown))
@@ -115,6 +129,7 @@ class Preview(NotePanel):
         read: Callable[[], api.NoteView],
         query: str | api.SharedWords = "",
         match: api.Snippet | None = None,
+        backlinks_delay: float = 0,
     ) -> None:
         view = await in_thread(read)
         await in_thread(import_module, "memdeck_tui.widgets.markdown_lines")
@@ -126,6 +141,7 @@ class Preview(NotePanel):
             self.page.highlight(find or None)
             if match:
                 (self.page.reveal_best_match if query else self.page.land)(view.block_of(match))
+        await asyncio.sleep(backlinks_delay)
         view = await in_thread(finished, view, _PREVIEWED_SENTENCES)
         self.show(view, self.page.place)
         self.border_subtitle = dotted(
