@@ -14,7 +14,7 @@ NOTE = "Short-Term-Memory/Coaching/a.md"
 
 @pytest.fixture(params=["w coaching", "w coaching --json", "brief -c coaching", "hook start"])
 def imports(request, home):
-    """Runs the command, and gives what it imported. A rule, or a state with a header, would need YAML."""
+    """Runs the command, and gives what it imported."""
     home.write(NOTE, "---\ntitle: Okapi\n---\n[[b]]\n")
     home.write("Long-Term-Memory/Coaching/b.md", "---\ntype: person\norigin: stated\n---\nA client.\n")
     home.write("Projects/coaching/state.md", "## Next step\nCall M.\n")
@@ -31,10 +31,12 @@ def imports(request, home):
     return run
 
 
-def test_a_brief_imports_nothing_heavy_and_yaml_only_after_a_note_has_changed(imports, home):
+def test_a_brief_imports_nothing_heavy_and_yaml_only_for_a_changed_header_that_is_not_simple(imports, home):
     assert imports() & HEAVY == set()
     assert imports() & (HEAVY | YAML) == set()
     home.write(NOTE, "---\ntitle: Okapi facts\n---\n")
+    assert imports() & (HEAVY | YAML) == set()
+    home.write(NOTE, "---\ntitle: Okapi facts\ncover: {a: b}\n---\n")
     assert imports() & (HEAVY | {"yaml"}) == {"yaml"}
 
 

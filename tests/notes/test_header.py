@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.notes.header import read_header, scalar, with_key
+from memdeck.notes.simple_yaml import simple_mapping
 
 PIECES = [
     "---\n",
@@ -197,3 +198,26 @@ def test_a_key_set_in_valid_frontmatter_reads_back_with_the_others(values, title
     block = yaml.safe_dump(values | {"z": "last"})
     changed = with_key(f"---\n{block}---\nText", "title", title)
     assert read_header(changed).values == values | {"z": "last", "title": title}
+
+
+def test_the_usual_frontmatter_is_read_without_the_library():
+    block = "title: \"A: b\"\naliases:\n- \ntags:\n  - C# \n  - 'я'\n\nurl: http://a.b/#c\nseen: []\nnone:\n"
+    assert simple_mapping(block) == {
+        "title": "A: b",
+        "aliases": [""],
+        "tags": ["C#", "я"],
+        "url": "http://a.b/#c",
+        "seen": [],
+        "none": "",
+    }
+
+
+LINE_STARTS = st.sampled_from(["a:", "b: ", "c: x", 'd: "', "e: '", "-", "- x", "  - ", " ", ""])
+LINE_ENDS = st.lists(st.sampled_from([*"xя :#-'\"\\[],&\t\x85", ": ", " #", "[]"]), max_size=3).map("".join)
+
+
+@given(st.lists(st.tuples(LINE_STARTS, st.just("") | LINE_ENDS).map("".join), min_size=1, max_size=4))
+def test_simple_frontmatter_is_read_as_the_library_reads_it(lines):
+    block = "\n".join(["tags:", *lines])
+    if (values := simple_mapping(block)) is not None:
+        assert values == yaml.load(block, yaml.BaseLoader)

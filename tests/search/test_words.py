@@ -8,14 +8,18 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memdeck import clock
 from memdeck.api.note_view import query_spans
 from memdeck.cards.similarity import fingerprint
+from memdeck.notes.words import compounds
 from memdeck.search.blobs import without_blobs
 from memdeck.search.index import Index
 from memdeck.search.query import parse_query
 from memdeck.search.search import search
+from memdeck.search.whoosh.writer import _PLAIN_WORD, _tokens
 
 WEDNESDAY = datetime(2026, 3, 11)
 BLOB = base64.b64encode(random.Random(1).randbytes(30_000)).decode() + "/s3/"
@@ -261,3 +265,10 @@ def test_a_real_word_is_not_corrected_into_another(vault_of):
         assert (ask(typed).total, ask(typed).corrected) == (0, None), typed
     assert ask("horse").spellings == ["house"]
     assert ask("экарны").corrected == "экраны"
+
+
+@given(st.text("aZяЭёé漢1٣ \n.,:/<-_'’+#\u00a0\u00ad\u0301", max_size=12))
+def test_the_index_finds_the_same_words_token_by_token_as_a_query_does(text):
+    tokens = [token.decode() for token in _tokens(text)]
+    words = [[token] if _PLAIN_WORD.fullmatch(token) else compounds(token) for token in tokens]
+    assert [word for each in words for word in each] == compounds(text)

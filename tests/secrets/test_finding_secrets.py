@@ -1,13 +1,14 @@
+import re
 import string
 import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from made_up import KEY_LINES, PASSWORD, TOKEN, key_block, noise
-from memdeck.secrets.detectors import personal_spans
+from memdeck.secrets.detectors import _TOKENS, _long_words, personal_spans
 from memdeck.secrets.scan import Secret, find_secrets, redact, redact_diff, redact_personal
 
 SHAPED = [
@@ -224,3 +225,11 @@ def test_plain_text_costs_no_compiled_pattern():
         "redact('Call M. about the guide. Позвонить М.'); print(len(re._cache))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "0\n"
+
+
+@pytest.mark.parametrize("pattern", [pattern for _, _, pattern in _TOKENS])
+@settings(max_examples=5)
+@given(data=st.data())
+def test_the_quick_check_for_long_words_lets_every_token_through(pattern, data):
+    token = data.draw(st.from_regex(re.compile(pattern, re.ASCII), fullmatch=True))
+    assert _long_words(f"ключ «{token}»") == token

@@ -28,6 +28,16 @@ def level(
             # Listed again, as another process may have stored what came after our walk.
             now = walk(vault, differing)
             _store_changes(database, vault, differing, now, notes, attachments, before_reading)
+    _place_unplaced(database, vault)
+
+
+def place_stored_notes(database: Database, vault: Vault) -> None:
+    """Completes the rows that index workers have stored so far, and reads no note."""
+    _follow_config(database, vault)
+    _place_unplaced(database, vault)
+
+
+def _place_unplaced(database: Database, vault: Vault) -> None:
     if database.rows("SELECT 1 FROM notes WHERE tier IS NULL LIMIT 1"):
         from memdeck.catalog.note_rows import place_notes
 
@@ -57,7 +67,7 @@ def _follow_config(database: Database, vault: Vault) -> None:
         from memdeck.catalog.note_rows import place_notes
 
         with database.transaction():
-            database.rows("UPDATE notes SET tier = NULL, edited = NULL")
+            database.rows("UPDATE notes SET tier = NULL, edited = NULL WHERE coalesce(tier, edited) NOT NULL")
             place_notes(database, vault)
             database.rows("DELETE FROM memos")
             database.rows("DELETE FROM answers WHERE key LIKE 'answer %'")

@@ -146,12 +146,13 @@ class NoteDates:
         """Leaves out the notes of a repository in which Git fails."""
         edits: dict[str, _Edit] = {}
         by_top: dict[str, dict[str, str]] = defaultdict(dict)
-        real_folders: dict[Path, str] = {}
+        folders: dict[str, tuple[str, str] | None] = {}
         for path in paths:
-            folder = self._vault.place(path).folder
-            if top := self._tops.get(str(folder)):
-                resolved = real_folders.get(folder) or real_folders.setdefault(folder, str(real(folder)))
-                by_top[top][(resolved + path[len(str(folder)) :])[len(top) :].lstrip(os.sep)] = path
+            folder, _, name = path.rpartition(os.sep)
+            if folder not in folders:
+                folders[folder] = self._folder_in_git(path)
+            if found := folders[folder]:
+                by_top[found[0]][found[1] + name] = path
             else:
                 edits[path] = _NO_EDIT
         for top, files in by_top.items():
@@ -163,6 +164,14 @@ class NoteDates:
                     path: stored[file] if file in committed else _NO_EDIT for file, path in files.items()
                 }
         return edits
+
+    def _folder_in_git(self, path: str) -> tuple[str, str] | None:
+        """A note's repository, and what stands before the note's own name in Git's name for it."""
+        folder = self._vault.place(path).folder
+        if not (top := self._tops.get(str(folder))):
+            return None
+        file = (str(real(folder)) + path[len(str(folder)) :])[len(top) :].lstrip(os.sep)
+        return top, file.removesuffix(os.path.basename(path))
 
 
 def _uncommitted(top: str, files: set[str]) -> set[str] | None:

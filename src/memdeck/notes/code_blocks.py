@@ -21,7 +21,6 @@ _RULE = lazy(r" {0,3}([-*_])(?: *+\1){2,}+$")
 _HEADING = lazy(r" {0,3}#{1,6}(?: |$)")
 _UNDERLINE = lazy(r" {0,3}(?:=++|-++)$")
 _FENCE = lazy(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
-_MAY_HAVE_CODE_BLOCK = lazy(r"```|~~~| {4}|\t")
 _LINE = lazy(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _BLOCK_START = lazy(r"(\n(?=[ \t>]*+(?:\r?\n|[-*+#|]+ |\d+[.)] )))")
 _IN_A_LINE = lazy(r"[^\r\n]+")
@@ -44,10 +43,10 @@ def markdown_prose(text: str, *, mdx: bool = False) -> str:
 
 def without_code_blocks(text: str, *, mdx: bool = False) -> str:
     """In MDX an indent means nothing."""
-    if not _MAY_HAVE_CODE_BLOCK.search(text):
+    if not ("```" in text or "~~~" in text or _CODE_INDENT in text or "\t" in text):
         return text
     is_code, ignored = CodeLines().is_code, f"{BOM} \t" if mdx else BOM
-    return _LINE.sub(lambda line: _blank(line[0]) if is_code(line[0].lstrip(ignored)) else line[0], text)
+    return "".join([_blank(line) if is_code(line.lstrip(ignored)) else line for line in _LINE.findall(text)])
 
 
 def _without_code_spans(block: str) -> str:
@@ -83,6 +82,13 @@ class CodeLines:
         if not line and self._after_blank:
             return False
         self._after_blank = not line
+        # The two commonest lines need no pattern: one inside a fence, and one of plain text.
+        if self._fence and not self._containers and self._fence not in line:
+            return True
+        if line[:1].isalpha() and not self._fence:
+            if not self._in_paragraph:
+                self._containers, self._in_paragraph, self._in_empty_item = [], True, False
+            return False
         kept, rest = self._inside_containers(line)
         is_inside_all = kept == len(self._containers)
         if self._fence and is_inside_all:
@@ -138,4 +144,7 @@ def _opened_by(line: str, most: int, *, mid_paragraph: bool) -> tuple[list[int],
 
 
 def _blank(text: str) -> str:
+    line = text.removesuffix("\n")
+    if "\n" not in line and "\r" not in line:
+        return " " * len(line) + text[len(line) :]
     return _IN_A_LINE.sub(lambda run: " " * len(run[0]), text)

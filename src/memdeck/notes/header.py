@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from memdeck.lazy_regex import lazy
+from memdeck.notes.simple_yaml import simple_mapping
 from memdeck.vault.fast_header import (
     HEADER_LIMIT,
     NOTHING,
@@ -58,6 +59,8 @@ class Header(NamedTuple):
         for key in keys:
             value = self.values.get(key, [])
             found += re.split(f"[{separators}]", value) if isinstance(value, str) else list(value)
+        if not found:
+            return []
         texts = dict.fromkeys(item.strip() for item in found if isinstance(item, str))
         return [text for text in texts if text not in NOTHING]
 
@@ -120,6 +123,10 @@ def _with_hashes_kept(text: str) -> str:
 
 
 def load_mapping(block: str) -> dict[str, Any] | None:
+    return simple_mapping(block) or _load_yaml(block)
+
+
+def _load_yaml(block: str) -> dict[str, Any] | None:
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -63,7 +64,7 @@ _DEFINITION = lazy(
     re.M,
 )
 _BRACKET = lazy(rf"\\{_PUNCTUATION}|\[[^\[\]\\\n]*+\]|[\[\]]|\n[ \t\r>]*+\n")
-_BEFORE_DESTINATION = lazy(r"\](?=\()")
+_BEFORE_DESTINATION = lazy(r"\](?=\((?!https?://))")
 _HTML = lazy(
     r"""<(?:img|a|source|video|audio)\s[^<>]*?\b(?:src|href) ?= ?"""
     r"""(?:"([^"<>\n]++)"|'([^'<>\n]++)'|([^\s"'`=<>{]++))""",
@@ -75,6 +76,8 @@ _PATH_PART = lazy(rf"(?:[^&\\#?]++|{_ENTITY}|\\[^#?]|(?!\\?(?:#|\?[\w-]++(?:=|$)
 """What comes before a fragment or a query."""
 _INDEX_NAMES = ("index", "_index", "main", "readme", "brain-index")
 _HOME = r"(?:~|\$HOME|\$\{HOME\})/(?![/\s])"
+_HOME_VARIABLE = lazy(r"\$\{?HOME", re.I)
+_NOTE_SUFFIX = lazy(NOTE_SUFFIX, re.I)
 _UP_TO_SUFFIX = rf"(?:[^\s`|<>\[\]*\"]|(?<![/:]) (?![~/$])){{1,400}}?{NOTE_SUFFIX}(?![\w/]|\.\w)"
 _AFTER_A_GAP = r"(?<![^\s(|*\"'«“<=:`])"
 _ITEM = r"^[ \t]*+(?:[-+*] |\d++[.)] |\|)"
@@ -142,10 +145,11 @@ def definitions(text: str) -> list[re.Match[str]]:
 
 def linked_names(path: Path | str, text: str) -> set[str]:
     targets = {link.target for link in possible_links(path, text)}
-    in_yaml = {_unquoted(target, quote) for target in targets for quote in "'\"" if quote in target}
+    in_yaml = {_unquoted(t, quote) for t in targets if "''" in t or '\\"' in t for quote in "'\""}
     return set(map(link_name, targets | in_yaml))
 
 
+@lru_cache(maxsize=4096)
 def link_name(target: str) -> str:
     """What a file and every link to it have in common."""
     name = fold_name(target.replace("\\", "/").rstrip("/").rpartition("/")[2])
@@ -168,6 +172,8 @@ def _markdown_links(text: str, body_start: int = 0, *, code_is_blank: bool = Tru
     )
     for found in matches:
         group = found.lastindex or 0
+        if found[group].startswith(("https://", "http://")):
+            continue
         path = _PATH_PART.match(found[group])
         if path and (written := path[0]) and not _SCHEME.match(decoded := _unescaped(written)):
             style = Style.MARKDOWN if found.lastgroup else Style.HTML
@@ -200,6 +206,8 @@ def _unescaped(written: str) -> str:
 
         return unescape(found[0]) if found[0][1] == "#" else entities.html5.get(found[0][1:], found[0])
 
+    if "\\" not in written and "&" not in written:
+        return written
     if _WINDOWS_PATH.search(written.replace("\\\\", "")):
         return written
     return _ESCAPE.sub(lambda found: found[1] or character(found), written)
@@ -209,10 +217,13 @@ def _written_paths(path: Path | str, text: str) -> list[Link]:
     """An index may list its notes as paths, bare or in backticks. Elsewhere a path is only prose."""
     if os.path.splitext(os.path.basename(path))[0].lower() not in _INDEX_NAMES:
         return []
-    if not re.search(rf"(?i)~/|{NOTE_SUFFIX}|/`", text):
+    if not ("~/" in text or "/`" in text or _NOTE_SUFFIX.search(text)):
         return []
     text = _WHOLE_LINK.sub(lambda found: "|" * len(found[0]), without_code_blocks(text))
-    spans = dict.fromkeys(found.span(1) for pattern in _WRITTEN_PATHS for found in pattern.finditer(text))
+    # All but the last are slow, and need a note's suffix or the home folder.
+    may_match_any = "~/" in text or _NOTE_SUFFIX.search(text) or _HOME_VARIABLE.search(text)
+    patterns = _WRITTEN_PATHS if may_match_any else _WRITTEN_PATHS[-1:]
+    spans = dict.fromkeys(found.span(1) for pattern in patterns for found in pattern.finditer(text))
     return [Link(Style.LISTED, text[start:end], start, end) for start, end in spans]
 
 

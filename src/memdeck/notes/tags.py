@@ -19,6 +19,8 @@ _TAG_OR_NOT_PROSE = lazy(
     re.M,
 )
 _HEADLINE_TAGS = lazy(r"^\*++ (?:.*[ \t])?:((?:[\w@#%]++:)++)[ \t]*+$", re.M)
+_GAP = lazy(r"[,;]| #")
+_ORG_GAP = lazy(r"[,;:]")
 _DECLARATION = lazy(r"\(\w\)|[{\[] ")
 
 
@@ -34,7 +36,7 @@ def tags_of(path: str, header: Header, body: str) -> list[str]:
         found = map("".join, _TAG_OR_NOT_PROSE.findall(nfc(prose_of(path, body))))
         listed += [tag for tag in found if tag and not tag.isdecimal()]
     # Commas separate tags inside a list item too, and so do colons in Org's `:a:b:`.
-    parts = (part for tag in listed for part in re.split(r"[,;:]" if tag[0] == ":" else r"[,;]| #", tag))
+    parts = (part for tag in listed for part in (_ORG_GAP if tag[0] == ":" else _GAP).split(tag))
     bare = (nfc(part).strip("[]\"' ").lstrip("#[").lower() for part in parts)
     return list(dict.fromkeys(filter(None, bare)))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from memdeck.lazy_regex import lazy
 from memdeck.notes.dates import (
@@ -39,6 +39,8 @@ _NO_FAULT = lazy(r"\{\{|<%|^(?:true|false|yes|no|never)$", re.I)
 _LINES_UNDER_TITLE = 8
 _LEAD_LENGTH = 2000
 _END_OF_LEAD = lazy(r"#{1,6} |```|~~~|#\+begin_", re.I)
+_LINE = lazy(r"\S.*")
+_TWO_DIGITS = lazy(r"\d\d")
 _LABELLED = lazy(
     r"(?:^|[|·•;])[\W_]*+(?P<label>[^\W\d_]++(?:[ _-][^\W\d_]++){0,2}?)[*_]*+"
     r"(?: ?:++| \|| [—–-](?= )| on(?= )|(?= \d))(?P<value>[^|·•;]++)"
@@ -96,12 +98,13 @@ def _of_value(key: str, value: str) -> _Reading:
 
 def _of_lines(text: str, *, org: bool) -> Iterator[_Reading]:
     """Labelled dates before the first heading or code, and a first line that is only a date."""
-    lines = [line for line in map(str.strip, text[:_LEAD_LENGTH].split("\n")) if line][:_LINES_UNDER_TITLE]
+    lead = text[:_LEAD_LENGTH]
+    lines = [line[0].rstrip() for line in islice(_LINE.finditer(lead), _LINES_UNDER_TITLE)]
     found = []
     for line in lines:
         if _END_OF_LEAD.match(line) or (org and re.match(r"\*+ ", line)):
             break
-        for entry in _LABELLED.finditer(line) if re.search(r"\d\d", line) else ():
+        for entry in _LABELLED.finditer(line) if _TWO_DIGITS.search(line) else ():
             kind = _kind(entry["label"])
             if kind is not None and kind < _OF_A_CARD and _STARTS_WITH_A_DATE.match(entry["value"]):
                 found.append((kind, entry))
@@ -110,5 +113,5 @@ def _of_lines(text: str, *, org: bool) -> Iterator[_Reading]:
         is_surely_meant = kind != _DOUBTFUL and ":" in entry.string[entry.end("label") : entry.start("value")]
         if is_surely_meant or (day and _read(parse_lone_date, entry["value"])[0]):
             yield day, problem
-    if lines and not re.match(r"[-*+] ", lines[0]):
+    if lines and not lines[0].startswith(("- ", "* ", "+ ")):
         yield _read(parse_lone_date, lines[0])[0], ""

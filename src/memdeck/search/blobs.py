@@ -27,7 +27,7 @@ def without_blobs(text: str) -> str:
     if "excalidraw" in text or "compressed-json" in text:
         text = _DRAWING.sub(lambda found: "```" + _line_ends(found), text)
     # Ten times quicker than the pattern, and few notes pass it.
-    if b"x" * _SHORTEST_LINE in text.encode("ascii", "replace").translate(_ALPHABET_AS_X):
+    if b"x" * _SHORTEST_LINE in text.encode(errors="replace").translate(_ALPHABET_AS_X):
         text = _WRAPPED_RUN.sub(lambda found: _line_ends(found) if _is_encoded(found) else found[0], text)
     return text
 

@@ -276,12 +276,22 @@ class Index:
         return True
 
     def _write_shards(self, job: "Job", report: Callable[[int, bool], None]) -> None:
-        from memdeck.catalog.catalog import Catalog
+        from memdeck.catalog.catalog import open_database
         from memdeck.catalog.database import database_file
+        from memdeck.catalog.level import level, place_stored_notes
+        from memdeck.catalog.note_dates import NoteDates
         from memdeck.search.whoosh.writer import build
 
-        build(self._folder, database_file(self.vault), job, report)
-        Catalog.load(self.vault).dates.level()  # the workers have stored its notes
+        vault, database = self.vault.whole, open_database(self.vault)
+
+        def on_progress(done: int, has_new_shard: bool) -> None:
+            report(done, has_new_shard)
+            if has_new_shard:  # now, while other workers run, so that less is left for the end
+                database.run(lambda: place_stored_notes(database, vault))
+
+        build(self._folder, database_file(self.vault), job, on_progress)
+        database.run(lambda: level(database, vault, self.snapshot.listing))  # the workers stored the notes
+        NoteDates(database, vault).level()
 
     def _remove_unused(self) -> None:
         snapshot = self.snapshot

@@ -39,16 +39,20 @@ _TOKENS = (
     ("age key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
     ("JSON web token", (".eyJ",), r"(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]{8,}"),
 )
+_SHORTEST_TOKEN = 18
+_TOKEN_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+"""No pattern above may match a shorter text, or another character."""
+_TOKEN_ALPHABET_AS_X = bytes(ord("x" if code in _TOKEN_ALPHABET else " ") for code in range(256))
 # Here the secret is the group, and what surrounds it stays.
 _SURROUNDED = (
-    ("Telegram bot token", (":AA",), r"(?<!\d)(\d{6,12}:AA[\w-]{28,})"),
-    ("webhook address", ("hooks.slack.com/",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})"),
-    ("webhook address", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"),
-    ("password", ("@",), r"://[^\s:/@]{0,100}+:([^\s/\"'`]{3,200})@[\w\[]"),
-    ("token", ("@",), r"https?://([A-Za-z0-9]{32,200}+)@\w"),
-    ("password", ("curl ",), r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:([^\s\"'`]{4,})"),
-    ("password", ("sshpass ",), r"sshpass -p ?[\"']?([^\s\"'`]{4,})"),
-    ("password", ("mysql",), r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"'`]{4,})"),
+    ("Telegram bot token", ":AA", r"(?<!\d)(\d{6,12}:AA[\w-]{28,})"),
+    ("webhook address", "hooks.slack.com/", r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})"),
+    ("webhook address", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"),
+    ("password", "@", r"://[^\s:/@]{0,100}+:([^\s/\"'`]{3,200})@[\w\[]"),
+    ("token", "@", r"https?://([A-Za-z0-9]{32,200}+)@\w"),
+    ("password", "curl ", r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:([^\s\"'`]{4,})"),
+    ("password", "sshpass ", r"sshpass -p ?[\"']?([^\s\"'`]{4,})"),
+    ("password", "mysql", r"mysql\w{0,5} [^\n]{0,120}?(?<= )-p[\"']?([^\s\"'`]{4,})"),
 )
 
 
@@ -56,16 +60,27 @@ def shaped_spans(text: str) -> Iterator[tuple[int, int, str]]:
     if "PRIVATE KEY" in text:
         for found in re.finditer(_KEY_BLOCK, text):
             yield *found.span(), "private key"
-    for kind, cues, pattern in _TOKENS:
-        if any(cue in text for cue in cues):
+    long_words = _long_words(text)
+    for kind, cues, pattern in _TOKENS if long_words else ():
+        if any(map(long_words.__contains__, cues)):
             for found in re.finditer(_START + pattern, text, re.ASCII):
                 if not _is_dummy_token(found[0]):
                     yield *found.span(), kind
-    for kind, cues, pattern in _SURROUNDED:
-        if any(cue in text for cue in cues):
+    for kind, cue, pattern in _SURROUNDED:
+        if cue in text:
             for found in re.finditer(pattern, text):
                 if not (_is_placeholder if kind == "password" else _is_dummy_token)(found[1]):
                     yield *found.span(1), kind
+
+
+def _long_words(text: str) -> str:
+    """The parts of a text that are long enough to be a token. Only they are searched for the many cues."""
+    data = text.encode(errors="replace")
+    shape, words, end = data.translate(_TOKEN_ALPHABET_AS_X) + b" ", [], 0
+    while (start := shape.find(b"x" * _SHORTEST_TOKEN, end)) >= 0:
+        end = shape.find(b" ", start)
+        words.append(data[start:end])
+    return b" ".join(words).decode()
 
 
 _LABELS = {

@@ -29,13 +29,15 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, *, allowed_too: bool = False) -> list[Secret]:
     """In order and without overlaps. What the person has allowed is left out."""
+    if not (spans := [*shaped_spans(text), *labelled_spans(text)]):
+        return []
     secrets = []
     line, counted = 1, 0
-    for start, end, kind in _merged([*shaped_spans(text), *labelled_spans(text)]):
+    for start, end, kind in _merged(spans):
         line += text.count("\n", counted, start)
         counted = start
         secrets.append(Secret(start, end, line, kind))
-    if secrets and not allowed_too and (allowed := false_alarms()):
+    if not allowed_too and (allowed := false_alarms()):
         return [secret for secret in secrets if secret.fingerprint_in(text) not in allowed]
     return secrets
 
@@ -44,7 +46,8 @@ def redact(text: str) -> str:
     """Lines keep their numbers. Redact before cutting a text: half a secret is not recognised."""
     if "\0" in text and find_secrets(joined := text.replace("\0", "")):  # as in UTF-16, read as UTF-8
         text = joined
-    return _without(text, ((secret.start, secret.end) for secret in find_secrets(text)))
+    secrets = find_secrets(text)
+    return _without(text, ((secret.start, secret.end) for secret in secrets)) if secrets else text
 
 
 def redact_personal(text: str) -> str:

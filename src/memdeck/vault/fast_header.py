@@ -75,6 +75,8 @@ class Block(NamedTuple):
     @property
     def margin(self) -> str:
         """What every key is indented by."""
+        if self.text[:1].isalpha():
+            return ""
         return str(min(_MARGIN.findall(self.keys_text), key=len, default=""))
 
     def as_yaml(self) -> str:

@@ -23,7 +23,7 @@ class UnreadableError(MemdeckError):
 
 def read_bytes(path: Path | str, limit: int | None = None) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if limit is not None and file.seek(0, 2) > limit:
                 raise _too_large(path, limit)
             file.seek(0)

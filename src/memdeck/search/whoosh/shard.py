@@ -13,7 +13,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -23,18 +23,17 @@ from memdeck.vault.walk import Stamp
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Whoosh's old syntax warns when it is first compiled
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
-    from whoosh.fields import FieldType
     from whoosh.filedb.filestore import FileStorage
     from whoosh.formats import Existence
     from whoosh.reading import TermNotFound
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when the analyzer or a shard's files change: every index is then built anew."""
 
 _NOTE_OVERHEAD_BYTES = 300
 _FIELD = "text"
 _WEIGHTS_ONLY = Existence()
-_CODEC = W3Codec(blocklimit=4096, compression=0)
+_CODEC = W3Codec()
 _SEGMENT = W3Segment(_CODEC, "stems", segid="0")
 
 Postings = dict[int, float]
@@ -142,17 +141,7 @@ def indexing_cost(stamps: Iterable[Stamp]) -> int:
 
 
 def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], words: list[str]) -> None:
-    writer = _CODEC.field_writer(FileStorage(str(folder)), _SEGMENT)
-    try:
-        writer.start_field(_FIELD, FieldType(_WEIGHTS_ONLY, None))
-        for stem in sorted(postings):
-            writer.start_term(stem.encode())
-            for number, weight in postings[stem].items():
-                writer.add(number, weight, b"", 1)
-            writer.finish_term()
-        writer.finish_field()
-    finally:
-        writer.close()
+    _save_postings(folder, postings)
     (folder / "words").write_bytes("\n".join(sorted(words)).encode())
     files = {
         file.name: (file.stat().st_size, file.stat().st_mtime_ns, zlib.crc32(file.read_bytes()))
@@ -160,6 +149,44 @@ def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], wor
     }
     data = marshal.dumps((list(map(tuple, rows)), files))
     (folder / "notes").write_bytes(zlib.crc32(data).to_bytes(4) + data)
+
+
+def _save_postings(folder: Path, postings: dict[str, Postings]) -> None:
+    """One block for each stem, in the codec's layout. Its own writer makes calls for every posting."""
+    from io import BytesIO
+    from operator import sub
+    from pickle import dumps
+
+    from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3TermInfo
+    from whoosh.filedb.filetables import OrderedHashWriter
+    from whoosh.filedb.structfile import StructFile
+    from whoosh.system import pack_int, pack_long
+
+    def write_block(ids: tuple[int, ...], weights: tuple[float, ...]) -> bytes:
+        """Returns the stem's entry in the table."""
+        heaviest = max(weights)
+        block = dumps((len(ids), ids[-1], heaviest, 0, 1, 1), 2)  # not compressed, and every length is 1
+        block += dumps((tuple(map(sub, ids, (0, *ids))), weights, None), 2)
+        start = blocks.tell()
+        size = blocks.write(WHOOSH3_HEADER_MAGIC + pack_int(-len(block)) + block)  # negative for the last
+        info = W3TermInfo._struct.pack(False, sum(weights), len(ids), 1, 1, heaviest, ids[0], ids[-1])
+        return bytes(info + pack_long(start) + pack_int(size))
+
+    def save(suffix: str, file: BytesIO) -> None:
+        (folder / _SEGMENT.make_filename(suffix)).write_bytes(file.getvalue())
+
+    blocks, terms = BytesIO(), BytesIO()  # Whoosh keeps asking for its position, a system call in a file
+    terms_file = StructFile(terms, onclose=lambda _: save(_CODEC.TERMS_EXT, terms))
+    terms_file.write, terms_file.tell = terms.write, terms.tell  # its own only pass the call on
+    write_shared_block = cache(write_block)  # half of all stems are in one note, and those can share
+    table = OrderedHashWriter(terms_file)
+    table.extras["fieldmap"] = {_FIELD: 0}
+    for stem in sorted(postings):
+        found = postings[stem]
+        write = write_shared_block if len(found) == 1 else write_block
+        table.add(b"\0\0" + stem.encode(), write(tuple(found), tuple(found.values())))
+    table.close()
+    save(_CODEC.POSTS_EXT, blocks)
 
 
 def remove_shard(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """Writing shards: one in this process, or many in parallel worker processes.
 
-Run as a program, this is a worker: it reads a job on stdin and prints a dot for each note.
-A worker also stores its notes in the catalogue, which then need not read them again.
+Run as a program, this is a worker: it reads jobs on stdin, and prints a dot for each note and a line end
+for each shard. It also stores its notes in the catalogue, which then need not read them again.
 """
 
 import gc
@@ -13,12 +13,13 @@ import sys
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from memdeck.cards.card import card_header_of
 from memdeck.errors import MemdeckError
+from memdeck.notes.letters import JOINERS
 from memdeck.notes.note import Note, read_note
 from memdeck.notes.note import stem as file_stem
 from memdeck.notes.words import (
@@ -30,6 +31,7 @@ from memdeck.notes.words import (
     camel_parts,
     compounds,
     solid,
+    spelled_stem,
     stem,
 )
 from memdeck.search.blobs import without_blobs
@@ -44,15 +46,21 @@ _PART_SHARE = 0.5
 """What a part of a camelCase word counts for, so that Java ranks above JavaScript for "java"."""
 _MOST_WORKERS = 4
 # More shards slow every search a little, but an interrupted build loses less.
-_SHARDS_PER_WORKER = 3
+_SHARDS_PER_WORKER = 2
 _LEAST_SHARD_BYTES = MEGABYTE
 _MOST_BYTES_AT_ONCE = 12 * MEGABYTE
 """Of all workers together, each of which needs about fifteen times its text in memory."""
 _REPORT_EVERY_SECONDS = 0.1
 Job = list[tuple[str, Stamp, int]]
 """Each note's path, its stamp, and the day to use if the note has no date."""
-_MARKDOWN_HEADING = re.compile(r"^#{1,6} (.*)", re.M)
-_ORG_HEADING = re.compile(r"^\*+ (.*)", re.M)
+_Form = tuple[str, str, float]
+"""A word, its stem and what it counts for."""
+_MARKDOWN_HEADING = re.compile(r"\n#{1,6} (.*)")
+_ORG_HEADING = re.compile(r"\n\*+ (.*)")
+_PLAIN_WORD = re.compile("[A-Za-zА-ЬЮЯа-ьюя]+|[0-9]+")
+"""Most tokens: one word, with no letter that is folded."""
+_SEPARATORS = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) in f"{JOINERS}+#"))
+_SEPARATORS_AS_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
 
 def build(
@@ -62,9 +70,8 @@ def build(
     import subprocess
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    parts = _split(job, workers)
-    read = [0] * len(parts)
+    shares = _split(job, min(os.cpu_count() or 1, _MOST_WORKERS))
+    read, written = [0] * len(shares), [0] * len(shares)
     stopping = threading.Event()
 
     def run(number: int) -> None:
@@ -73,10 +80,11 @@ def build(
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as worker:
             assert worker.stdin and worker.stdout and worker.stderr
             running.append(worker)
-            worker.stdin.write(marshal.dumps((str(index_folder), str(catalog or ""), parts[number])))
+            worker.stdin.write(marshal.dumps((str(index_folder), str(catalog or ""), shares[number])))
             worker.stdin.close()
-            while dots := os.read(worker.stdout.fileno(), 4096):
-                read[number] += len(dots)
+            while report := os.read(worker.stdout.fileno(), 4096):
+                read[number] += report.count(b".")
+                written[number] += report.count(b"\n")
                 if stopping.is_set():
                     worker.kill()
             stderr = worker.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
@@ -88,32 +96,37 @@ def build(
             )
 
     running: list[subprocess.Popen[bytes]] = []
-    with ThreadPoolExecutor(workers) as pool:
-        pending = {pool.submit(run, number) for number in range(len(parts))}
+    with ThreadPoolExecutor(len(shares)) as pool:
+        pending, shards = {pool.submit(run, number) for number in range(len(shares))}, 0
         try:
             while pending:
                 finished, pending = wait(pending, _REPORT_EVERY_SECONDS, FIRST_COMPLETED)
                 for future in finished:
                     future.result()
-                on_progress(sum(read), bool(finished))
+                before, shards = shards, sum(written)
+                on_progress(sum(read), shards > before)
         finally:
             stopping.set()
-            pool.shutdown(wait=False, cancel_futures=True)
             for process in running:
                 process.kill()
 
 
-def _split(job: Job, workers: int) -> list[Job]:
-    """No part is much under a megabyte, or merging small shards would make as many again."""
+def _split(job: Job, most_workers: int) -> list[list[Job]]:
+    """Each worker's shards. None is much under a megabyte, or merging small ones would make as many again.
+
+    Notes are dealt out in turn, so that every worker gets the same mix and they end together.
+    """
     total = indexing_cost(stamp for _, stamp, _ in job)
-    size = max(min(total // _SHARDS_PER_WORKER, _MOST_BYTES_AT_ONCE) // workers, _LEAST_SHARD_BYTES)
-    count = total // size // workers * workers or max(total // size, 1)
-    parts: list[Job] = [[] for _ in range(count)]
-    filled = 0
+    size = max(min(total // _SHARDS_PER_WORKER, _MOST_BYTES_AT_ONCE) // most_workers, _LEAST_SHARD_BYTES)
+    workers = max(min(total // size, most_workers), 1)
+    rounds = max(total // size // workers, 1)
+    shares: list[list[Job]] = [[[] for _ in range(rounds)] for _ in range(workers)]
+    loads = [0] * workers
     for item in job:
-        parts[filled * count // total].append(item)
-        filled += indexing_cost([item[1]])
-    return [part for part in parts if part]
+        idlest = loads.index(min(loads))
+        shares[idlest][sum(loads) * rounds // total].append(item)
+        loads[idlest] += indexing_cost([item[1]])
+    return [[part for part in parts if part] for parts in shares if any(parts)]
 
 
 def write_shard(
@@ -135,20 +148,17 @@ def read_notes(
     job: Job, on_note: Callable[[Row, Note], object]
 ) -> tuple[list[Row], dict[str, Postings], list[str]]:
     """A shard's contents: the rows, each stem's postings, and the unstemmed words."""
-    rows, spellings = [], set[str]()
-    postings: dict[str, Postings] = defaultdict(dict)
+    rows, inverted = [], _InvertedIndex()
     for number, (path, stamp, fallback_day) in enumerate(job):
         note = read_note(path)
         tags, body_start = tuple(note.tags), note.header.body_start
-        weights, length = _stem_weights(path, note, tags, spellings)
-        for root, weight in weights.items():
-            postings[root][number] = weight
+        length = inverted.add(number, note, tags)
         day = note.written.toordinal() if note.written else fallback_day
         problem = "" if note.readable else note.problem
         row = Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start)
         rows.append(_with_card_fields(row, note))
         on_note(row, note)
-    return rows, postings, [word for word in spellings if len(word) <= LONGEST_WORD]
+    return rows, inverted.postings, [word for word in inverted.spellings if len(word) <= LONGEST_WORD]
 
 
 def _with_card_fields(row: Row, note: Note) -> Row:
@@ -158,71 +168,119 @@ def _with_card_fields(row: Row, note: Note) -> Row:
     return row._replace(origin=marks.origin, closed=marks.closed, valid_from=first, valid_until=end)
 
 
-def _stem_weights(
-    path: str, note: Note, tags: tuple[str, ...], spellings: set[str]
-) -> tuple[dict[str, float], int]:
-    body = Counter(compounds(searchable(note.text, note.header.body_start).text))
-    headings = (_ORG_HEADING if is_org(path) else _MARKDOWN_HEADING).findall(note.body)
-    weights: dict[str, float] = defaultdict(float)
-    length = 0
-    for compound, occurrences in body.items():
-        size, forms = _indexed_forms(compound)
-        length += size * occurrences
+class _InvertedIndex:
+    """Words are found, folded and stemmed once for each distinct token, not at each occurrence."""
+
+    def __init__(self) -> None:
+        self.postings: dict[str, Postings] = defaultdict(dict)
+        self.spellings = set[str]()
+        self._known: dict[bytes, tuple[int, list[tuple[Postings, float]]]] = {}
+        self._forms_of_boosted = cache(_indexed_forms)
+
+    def add(self, number: int, note: Note, tags: tuple[str, ...]) -> int:
+        """Returns the note's length in words."""
+        length, known = 0, self._known
+        text = searchable(note.text, note.header.body_start).text
+        for token, occurrences in Counter(_tokens(text)).items():
+            size, targets = known.get(token) or self._learn(token)
+            length += size * occurrences
+            for weights, share in targets:
+                weights[number] = weights.get(number, 0) + occurrences * share
+        headings = (_ORG_HEADING if is_org(note.path) else _MARKDOWN_HEADING).findall(f"\n{note.body}")
+        self._boost(number, [note.title, file_stem(note.path), *note.aliases], TITLE_WEIGHT)
+        self._boost(number, tags, TAG_WEIGHT)
+        self._boost(number, headings, HEADING_WEIGHT)
+        return length
+
+    def _learn(self, token: bytes) -> tuple[int, list[tuple[Postings, float]]]:
+        size, forms = _indexed_forms(token)
+        targets = []
         for word, root, share in forms:
-            weights[root] += occurrences * share
-            spellings.add(word)
-    for texts, weight in (
-        ([note.title, file_stem(path), *note.aliases], TITLE_WEIGHT),
-        (tags, TAG_WEIGHT),
-        (headings, HEADING_WEIGHT),
-    ):
+            self.spellings.add(word)
+            targets.append((self.postings[root], share))
+        entry = self._known[token] = size, targets
+        return entry
+
+    def _boost(self, number: int, texts: Sequence[str], weight: float) -> None:
+        if not texts:
+            return
         shares: dict[str, float] = {}
-        for compound in compounds(without_blobs(" ".join(texts))):
-            for word, root, share in _indexed_forms(compound)[1]:
-                shares[root] = max(share, shares.get(root, 0))
+        for token in set(_tokens(without_blobs(" ".join(texts)))):
+            for word, root, share in self._forms_of_boosted(token)[1]:
+                if share > shares.get(root, 0):
+                    shares[root] = share
                 if weight == TITLE_WEIGHT:  # the others are in the text, unless they are secrets
-                    spellings.add(word)
+                    self.spellings.add(word)
         for root, share in shares.items():
-            weights[root] += weight * share
-    return weights, length
+            weights = self.postings[root]
+            weights[number] = weights.get(number, 0) + weight * share
 
 
-@lru_cache(maxsize=200_000)
-def _indexed_forms(compound: str) -> tuple[int, list[tuple[str, str, float]]]:
-    """How many words it is, and each word that finds it, with its stem and what it counts for."""
-    written = [compound] if compound.isalpha() else WORD.findall(compound)
-    forms = []
-    for word in written:
-        forms.append((word.lower(), 1.0))
-        if len(parts := camel_parts(word)) > 1:
-            forms += [(part, _PART_SHARE) for part in parts]
-    if len(written) > 1:
-        forms.append((solid(compound.removesuffix("'s")), 1.0))
-    if len(written) > 2 and len(written[0]) <= 2:  # the e-mail of e-mail-address
-        forms.append((solid("-".join(written[:2])), 1.0))
-    return len(written), [(word, stem(word), share) for word, share in forms if word]
+def _tokens(text: str) -> list[bytes]:
+    """Cut at each ASCII character that no word holds. Bytes are cut several times quicker than text."""
+    return text.encode(errors="surrogatepass").translate(_SEPARATORS_AS_SPACES).split()
+
+
+def _indexed_forms(token: bytes) -> tuple[int, list[_Form]]:
+    """How many words it is, and each word that finds it."""
+    text = token.decode(errors="surrogatepass")
+    if _PLAIN_WORD.fullmatch(text):
+        return 1, _word_forms(text)
+    size, forms = 0, []
+    for compound in compounds(text):
+        written = [compound] if compound.isalpha() else WORD.findall(compound)
+        size += len(written)
+        for word in written:
+            forms += _word_forms(word)
+        if len(written) > 1 and (joined := solid(compound.removesuffix("'s"))):
+            forms.append((joined, stem(joined), 1))
+        if len(written) > 2 and len(written[0]) <= 2 and (joined := solid("-".join(written[:2]))):
+            forms.append((joined, stem(joined), 1))  # the e-mail of e-mail-address
+    return size, forms
+
+
+def _word_forms(word: str) -> list[_Form]:
+    lowered = word.lower()
+    forms: list[_Form] = [(lowered, stem(lowered), 1)]
+    if lowered != word and len(parts := camel_parts(word)) > 1:
+        forms += [(part, stem(part), _PART_SHARE) for part in parts]
+    return forms
 
 
 def _work(index_folder: str, catalog: str, job: Job) -> None:
     from memdeck.catalog.note_rows import rows_of, store_if_possible
 
-    for_catalog = []
+    for_catalog, reported = [], 0.0
 
     def on_note(row: Row, note: Note) -> None:
+        nonlocal reported
         if catalog:
             for_catalog.append(rows_of(row.path, row.stamp, note, row.tags))
-        os.write(1, b".")  # if the parent has died this fails, which ends the worker
+        print(end=".")
+        if time.monotonic() > reported + _REPORT_EVERY_SECONDS:
+            sys.stdout.flush()  # if the parent has died this fails, which ends the worker
+            reported = time.monotonic()
 
     write_shard(Path(index_folder), job, "building", on_note)
     if catalog:
         store_if_possible(Path(catalog), for_catalog)
 
 
-if __name__ == "__main__":
+def _main() -> None:
     if hasattr(os, "nice"):
         os.nice(2)  # the TUI comes first, but a busy machine must not starve the build
-    gc.disable()  # it makes many objects and no cycles, and then it ends
+    gc.disable()  # a shard makes many objects and few cycles
+    index_folder, catalog, jobs = marshal.loads(sys.stdin.buffer.read())
     try:
-        _work(*marshal.loads(sys.stdin.buffer.read()))
+        while jobs:
+            _work(index_folder, catalog, jobs.pop(0))
+            print(flush=True)
+            for cached in (stem, spelled_stem):  # or they would hold the whole vault's words
+                cached.cache_clear()
+            gc.collect()
     except OSError as error:
         sys.exit(error.strerror)
+
+
+if __name__ == "__main__":
+    _main()
