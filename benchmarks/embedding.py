@@ -82,7 +82,7 @@ def _model_rows(folder: Path, texts: list[str]) -> Iterator[Row]:
     from memdeck.search.meaning.model import Model
     from memdeck.search.meaning.settings import DEFAULT_MODEL
 
-    model = Model(folder)
+    model = Model(folder, many_texts=True)
     model.embed(["a query"])
     start = time.process_time()
     ours = model.embed(texts)

@@ -271,12 +271,13 @@ def flip_a_bit(path):
     "damage",
     [
         lambda folder: flip_a_bit(folder / "graph.onnx"),
+        lambda folder: flip_a_bit(folder / "matrices.bin"),
         lambda folder: flip_a_bit(folder / "tokens.f16"),
         lambda folder: (folder / "vocabulary.sqlite").write_bytes(b""),
         lambda folder: (folder / "manifest.json").write_text("{"),
         shutil.rmtree,
     ],
-    ids=["graph", "tokens", "vocabulary", "manifest", "gone"],
+    ids=["graph", "matrices", "tokens", "vocabulary", "manifest", "gone"],
 )
 def test_a_damaged_model_is_named_and_built_again(hub, home, damage):
     enable("--yes")

@@ -4,9 +4,11 @@ import json
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import tokenizers
 from hypothesis import example, given
@@ -54,7 +56,7 @@ def test_a_vector_is_of_unit_length_whatever_its_batch_and_threads(tiny_model_fo
     assert np.allclose(np.linalg.norm(together, axis=1), 1)
     assert together[0] @ together[1] > 0.9 > 0.75 > together[0] @ together[3]
     assert np.array_equal(together, np.vstack([model.embed([text]) for text in TEXTS]))
-    assert np.array_equal(together, Model(tiny_model_folder, threads=3).embed(TEXTS))
+    assert np.array_equal(together, Model(tiny_model_folder, threads=3, many_texts=True).embed(TEXTS))
     assert model.embed([]).shape == (0, model.dimensions)
 
 
@@ -134,3 +136,14 @@ def test_the_runtime_is_silent_and_starts_no_telemetry(tiny_model_folder):
     done = subprocess.run([sys.executable, "-c", code, tiny_model_folder], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert sorted(Path.home().rglob("*")) == before
+
+
+def test_a_model_whose_graph_holds_its_matrices_still_runs(tiny_model_folder, tmp_path):
+    folder = shutil.copytree(tiny_model_folder, tmp_path / "model")
+    (folder / prepared.GRAPH).write_bytes(graph := onnx.load(folder / prepared.GRAPH).SerializeToString())
+    (folder / prepared.MATRICES).unlink()
+    manifest = prepared.read_manifest(folder)
+    del manifest.files[prepared.MATRICES]
+    manifest.files[prepared.GRAPH] = [len(graph), zlib.crc32(graph)]
+    (folder / "manifest.json").write_text(json.dumps(manifest._asdict()))
+    assert np.array_equal(Model(folder).embed(TEXTS), Model(tiny_model_folder).embed(TEXTS))

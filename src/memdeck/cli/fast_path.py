@@ -87,6 +87,8 @@ def print_brief(memory: "api.Memory", context: str | None, *, as_json: bool) -> 
 def print_search(
     memory: "api.Memory", words: Sequence[str], context: str | None, *, as_json: bool, **options: Any
 ) -> None:
+    # With meaning on, NumPy would start a thread for each core, and they spin with nothing to do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     query = " ".join(word.strip() for word in words)
     with index_progress(memory) as show:
         results = memory.search(query, context=context, prefer=context, on_progress=show, **options)

@@ -60,7 +60,8 @@ def embed_backlog(
 
     def work() -> None:
         if waiting := vectors.waiting(rows):
-            model = Model(vectors.model_folder, os.cpu_count() or 1) if all_cores else None
+            threads = (os.cpu_count() or 1) if all_cores else 1
+            model = Model(vectors.model_folder, threads, many_texts=True)
             for done in chain([0], vectors.embed(waiting, model)):
                 if on_progress:
                     on_progress(Progress(done, len(waiting)))

@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from onnx.external_data_helper import set_external_data
 
+from memdeck.search.meaning.prepared import MATRICES
 from memdeck.search.meaning.tokenizer import TOKEN_LIMIT
 
 Floats = NDArray[np.float32]
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _CONTRIB = "com.microsoft"
+_PAGE_BYTES = 4096
 
 
 class Weights:
@@ -51,8 +54,10 @@ def token_table(config: dict[str, Any], weights: Weights) -> NDArray[np.float16]
     return weights.read("embeddings.tok_embeddings.weight", *shape).astype("<f2")
 
 
-def build_graph(config: dict[str, Any], weights: Weights) -> bytes:
-    return _Builder(config, weights).model()
+def build_graph(config: dict[str, Any], weights: Weights) -> tuple[bytes, bytearray]:
+    """The graph, and its large constants. In a file of their own they are mapped, not parsed and copied."""
+    builder = _Builder(config, weights)
+    return builder.model(), builder.matrices
 
 
 class _Builder:
@@ -63,6 +68,7 @@ class _Builder:
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
+        self.matrices = bytearray()
 
     def model(self) -> bytes:
         config, layers = self.config, range(self.config["num_hidden_layers"])
@@ -146,7 +152,11 @@ class _Builder:
 
     def constant(self, values: NDArray[Any]) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(values, name))
+        self.constants.append(tensor := numpy_helper.from_array(values, name))
+        if values.nbytes >= _PAGE_BYTES:
+            set_external_data(tensor, MATRICES, len(self.matrices), values.nbytes)
+            self.matrices += tensor.raw_data + bytes(-values.nbytes % _PAGE_BYTES)
+            tensor.ClearField("raw_data")
         return name
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:

@@ -31,15 +31,19 @@ def import_runtime() -> Any:
 
 
 class Model:
-    """Threads may share one. `threads` is how many texts `embed` works on at once."""
+    """Threads may share one. `threads` is how many texts `embed` works on at once.
 
-    def __init__(self, folder: Path, threads: int = 1) -> None:
+    One for `many_texts` takes longer to load, and is then quicker on each.
+    """
+
+    def __init__(self, folder: Path, threads: int = 1, *, many_texts: bool = False) -> None:
         """Reads little: the model is loaded by the first `embed`."""
         manifest = prepared.verify(folder, contents=())
         self.dimensions = manifest.dimensions
         self.identity = manifest.identity
         """Changes whenever the vectors would."""
         self._folder, self._threads, self._window = folder, threads, manifest.window
+        self._many_texts = many_texts
         self._loading = threading.Lock()
         self._session: Any = None
 
@@ -63,11 +67,13 @@ class Model:
             from memdeck.search.meaning.tokenizer import Tokenizer
 
         folder = self._folder
-        prepared.verify(folder, contents=[prepared.GRAPH])  # of the two tables, a query reads little
+        prepared.verify(folder, [prepared.GRAPH, prepared.MATRICES])  # of the tables, a query reads little
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = _FATAL_ONLY
         options.enable_mem_pattern = False  # it would keep a plan for each length of text
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # built fused
+        options.add_session_config_entry("session.disable_prepacking", "0" if self._many_texts else "1")
         try:
             self._tokenizer = Tokenizer(folder / prepared.VOCABULARY)
             self._table = os.open(folder / prepared.TOKENS, os.O_RDONLY)

@@ -12,9 +12,14 @@ from memdeck.search.meaning.settings import DEFAULT_MODEL, MeaningUnavailableErr
 from memdeck.vault import machine
 
 FORMAT = 1
-"""Raise it when the same model would be built differently, or give other vectors."""
+"""Raise it when a folder built before could not be run, or would give other vectors."""
 CONFIG, TOKENIZER, WEIGHTS = SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-GRAPH, TOKENS, VOCABULARY = _BUILT_FILES = ("graph.onnx", "tokens.f16", "vocabulary.sqlite")
+GRAPH, MATRICES, TOKENS, VOCABULARY = _BUILT_FILES = (
+    "graph.onnx",
+    "matrices.bin",
+    "tokens.f16",
+    "vocabulary.sqlite",
+)
 _MANIFEST = "manifest.json"
 _ARCHITECTURE = {
     "model_type": "modernbert",
@@ -58,6 +63,8 @@ def verify(folder: Path, contents: Collection[str] = _BUILT_FILES) -> Manifest:
         raise damaged(folder, "another version of memdeck built it")
     for name in _BUILT_FILES:
         try:
+            if name == MATRICES and name not in manifest.files:  # a graph may hold them itself
+                continue
             size, checksum = manifest.files[name]
             whole = (folder / name).stat().st_size == size
             if not whole or (name in contents and _checksum(folder / name) != checksum):
@@ -98,7 +105,8 @@ def build(files: Path, folder: Path, source: str) -> Manifest:
             raise ValueError(f"{TOKENIZER} has more tokens than the model")
         del definition  # it is large, and the weights come next
         weights = graph.Weights(files / WEIGHTS)
-        (folder / GRAPH).write_bytes(graph.build_graph(config, weights))
+        for name, data in zip((GRAPH, MATRICES), graph.build_graph(config, weights), strict=True):
+            (folder / name).write_bytes(data)
         (folder / TOKENS).write_bytes(graph.token_table(config, weights).data)
         sizes = config["hidden_size"], config["local_attention"] // 2
     except KeyError as error:
