@@ -12,7 +12,7 @@ _VISIBLE = _CONTROL_PICTURES | _UNPRINTABLE
 
 def printable(text: str) -> str:
     """Control codes become visible characters, so that a note cannot drive the terminal."""
-    return text.replace("\r\n", "\n").translate(_VISIBLE)
+    return text if text.isprintable() else text.replace("\r\n", "\n").translate(_VISIBLE)
 
 
 def one_line(text: str) -> str:

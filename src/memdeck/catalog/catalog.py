@@ -116,9 +116,16 @@ class Catalog:
         tag: str | None = None,
         since: date | None = None,
         until: date | None = None,
+        inherited: bool = True,
     ) -> list[Entry]:
-        """`folder` includes its subfolders, and `tag` its subtags. Both days are included."""
+        """`folder` includes its subfolders, and `tag` its subtags. Both days are included.
+
+        Without `inherited`, a note whose only date is the repository's first commit is left out.
+        """
         where, values = _where(context, tier)
+        if not inherited:
+            self.dates.level()
+            where += " AND (written OR NOT coalesce(edited AND inherited, 0))"
         if folder:
             where += " AND instr(CAST(path AS BLOB), CAST(? AS BLOB)) = 1"
             values.append(os.path.join(folder, ""))
@@ -133,6 +140,15 @@ class Catalog:
                 near = min(max(day, date(1000, 1, 1)), date(9000, 1, 1))  # the extremes have no timestamp
                 values += [day.toordinal(), datetime.combine(near, moment).timestamp()]
         return self._entries(where, *values)
+
+    @recovering
+    def sizes(self, context: str | None = None) -> Counter[Tier]:
+        """How many notes each tier has."""
+        if self.vault.hides_anything:
+            return Counter(entry.tier for entry in self.entries(context))
+        where, values = _where(context)
+        sql = f"SELECT tier, count(*) FROM notes WHERE tier IS NOT NULL AND {where} GROUP BY tier"
+        return Counter({_TIERS[tier]: size for tier, size in self._database.rows(sql, *values)})
 
     def sample(self, tier: Tier, most: int) -> list[Entry]:
         """Some of a tier's notes that are not standing, for a question that a few may settle."""
@@ -184,14 +200,15 @@ class Catalog:
         return found
 
     @recovering
-    def size_and_oldest(self, tier: Tier) -> tuple[int, date | None]:
+    def size_and_oldest(self, tier: Tier, context: str | None = None) -> tuple[int, date | None]:
         """How many notes a tier has, and the date of the oldest that is not standing."""
         self.dates.level()
+        where, values = _where(context, tier)
         rows = self._visible(
             self._database.rows(
                 "SELECT path, claimed_by, standing, written, coalesce(nullif(edited, 0), mtime / 1000000000)"
-                " FROM notes WHERE tier = ?",
-                tier.value,
+                f" FROM notes WHERE {where}",
+                *values,
             )
         )
         written = min((row[3] for row in rows if row[3] and not row[2]), default=0)

@@ -20,14 +20,18 @@ def level(
     if _follow_allowlist(database):
         only = None
     _follow_config(database, vault)
-    notes, attachments = _stored_files(database)
-    if notes != listing.notes or attachments != set(listing.attachments):
-        differing = {path for path, _ in notes.items() ^ listing.notes.items()}
-        differing |= attachments.symmetric_difference(listing.attachments)
-        if differing := differing if only is None else set(filter(at_or_below(only), differing)):
-            # Listed again, as another process may have stored what came after our walk.
-            now = walk(vault, differing)
-            _store_changes(database, vault, differing, now, notes, attachments, before_reading)
+    unstored = dict(listing.notes)
+    outdated = {
+        path: (mtime, ctime, size)
+        for path, mtime, ctime, size in database.rows("SELECT path, mtime, ctime, size FROM notes")
+        if unstored.pop(path, None) != (mtime, ctime, size)
+    }
+    attachments = set(database.column("SELECT path FROM attachments"))
+    differing = {*outdated, *unstored, *attachments.symmetric_difference(listing.attachments)}
+    if differing := differing if only is None else set(filter(at_or_below(only), differing)):
+        # Listed again, as another process may have stored what came after our walk.
+        now = walk(vault, differing)
+        _store_changes(database, vault, differing, now, outdated, attachments, before_reading)
     _place_unplaced(database, vault)
 
 
@@ -74,24 +78,19 @@ def _follow_config(database: Database, vault: Vault) -> None:
             database.put("config", config)
 
 
-def _stored_files(database: Database) -> tuple[dict[str, Stamp], set[str]]:
-    notes = {row[0]: row[1:] for row in database.rows("SELECT path, mtime, ctime, size FROM notes")}
-    return notes, set(database.column("SELECT path FROM attachments"))
-
-
 def _store_changes(
     database: Database,
     vault: Vault,
     differing: set[str],
     now: FileListing,
-    notes: dict[str, Stamp],
+    outdated: dict[str, Stamp],
     attachments: set[str],
     before_reading: Callable[[], object],
 ) -> None:
     from memdeck.catalog.links import unsettle_links
     from memdeck.catalog.note_rows import read_notes
 
-    gone_notes = (differing & notes.keys()) - now.notes.keys()
+    gone_notes = (differing & outdated.keys()) - now.notes.keys()
     gone_attachments = (differing & attachments).difference(now.attachments)
     new_attachments = set(now.attachments) - attachments
     if came_or_went := gone_notes | gone_attachments | new_attachments:
@@ -100,5 +99,5 @@ def _store_changes(
             database.write("DELETE FROM attachments WHERE path = ?", zip(gone_attachments))
             database.write("REPLACE INTO attachments VALUES (?)", zip(new_attachments))
             unsettle_links(database, came_or_went)
-    changed = {path: stamp for path, stamp in now.notes.items() if notes.get(path) != stamp}
+    changed = {path: stamp for path, stamp in now.notes.items() if outdated.get(path) != stamp}
     read_notes(database, vault, changed, before_reading)

@@ -28,11 +28,12 @@ _MOST_SINGLE_LOOKUPS = 200
 class NoteDates:
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database, self._vault = database, vault.whole
+        self._edits: dict[tuple[str, str], dict[str, _Edit]] = {}
 
     def of(self, entry: "Entry") -> date:
         if entry.written:
             return entry.written
-        time = self._edits.get(entry.path, _NO_EDIT)[0]
+        time = self._edit(entry)[0]
         return date.fromtimestamp(time) if time else entry.modified
 
     @recovering
@@ -46,7 +47,7 @@ class NoteDates:
 
     def is_inherited(self, entry: "Entry") -> bool:
         """Whether the note's only date is the repository's first commit, so that it may be much older."""
-        return not entry.written and bool(self._edits.get(entry.path, _NO_EDIT)[1])
+        return not entry.written and bool(self._edit(entry)[1])
 
     @recovering
     def last_committed_edits(self, paths: Iterable[str]) -> dict[str, date]:
@@ -54,11 +55,17 @@ class NoteDates:
         self._follow_heads()
         return {path: date.fromtimestamp(time) for path, (time, _) in self._ask_git(paths).items() if time}
 
-    @cached_property
+    def _edit(self, entry: "Entry") -> _Edit:
+        if (place := (entry.tier, entry.context)) not in self._edits:
+            self._edits[place] = self._edits_in(entry.tier.value, entry.context)
+        return self._edits[place].get(entry.path, _NO_EDIT)
+
     @recovering
-    def _edits(self) -> dict[str, _Edit]:
-        self.level()
-        rows = self._database.rows("SELECT path, edited, inherited FROM notes WHERE edited AND NOT written")
+    def _edits_in(self, tier: str, context: str) -> dict[str, _Edit]:
+        if not self._edits:
+            self.level()
+        where = "tier = ? AND context = ? AND edited AND NOT written"
+        rows = self._database.rows(f"SELECT path, edited, inherited FROM notes WHERE {where}", tier, context)
         return {path: (time, inherited) for path, time, inherited in rows}
 
     @recovering

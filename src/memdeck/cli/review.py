@@ -42,32 +42,40 @@ def review(run: Invocation, only_list: bool, finishes: bool, check_in: bool) -> 
         open_app(run.config, run.context, review=True)
         return
     overview = run.memory.review.overview(run.context)
-    notes = [overview.suggester.as_json(waiting) for waiting in overview.queue]
-    in_inbox = len(run.memory.cards.inbox(run.context))
     if run.as_json:
+        notes = [overview.suggester.as_json(waiting) for waiting in overview.queue]
         groups = [group.as_json() for group in overview.groups]
         cards = [finding.as_json(run.memory.vault) for finding in overview.card_findings]
         listed = {"groups": groups, "notes": notes, "cards": cards}
-        say_json(listed | {"inbox": in_inbox, "health": overview.health.as_json()})
+        say_json(listed | {"inbox": overview.in_inbox, "health": overview.health.as_json()})
     else:
-        if in_inbox:
-            say(f"{count(in_inbox, 'candidate')} in the inbox; `memdeck inbox` lists them.")
+        if overview.in_inbox:
+            say(f"{count(overview.in_inbox, 'candidate')} in the inbox; `memdeck inbox` lists them.")
         _list_groups(run, overview.groups)
-        context = None
-        for note in notes:
-            if context != note["context"]:
-                say(context := note["context"], "heading")
-            print(f"  {paint(note['title'], 'title')} {paint('· ' + note['date'], 'detail')}")
-            say(f"    {run.label(note['path'])}", "detail")
-            say(f"    {note['suggestion']}: {note['why']}")
-            if (evidence := overview.uses.of(note["path"]).evidence) not in ("", note["why"]):
-                say(f"    {evidence}", "detail")
+        _list_notes(overview)
         _list_cards(run, overview.card_findings)
-        say((f"{count(len(notes), 'note')} to review. " if notes else "") + overview.health.schedule)
+        waiting = len(overview.queue)
+        say((f"{count(waiting, 'note')} to review. " if waiting else "") + overview.health.schedule)
     warn(overview.warnings)
 
 
-def _list_groups(run: Invocation, groups: list[api.Group]) -> None:
+def _list_notes(overview: "api.Overview") -> None:
+    context, label = None, overview.catalog.vault.label
+    for waiting in overview.queue:
+        entry, (verb, why) = waiting.entry, overview.suggester.suggest(waiting)
+        if context != entry.context:
+            say(context := entry.context, "heading")
+        lines = [
+            f"  {paint(entry.title, 'title')} {paint(f'· {waiting.day}', 'detail')}",
+            paint(f"    {label(entry.path)}", "detail"),
+            paint(f"    {verb}: {why}"),
+        ]
+        if (evidence := overview.uses.of(entry.path).evidence) not in ("", why):
+            lines.append(paint(f"    {evidence}", "detail"))
+        print("\n".join(lines))
+
+
+def _list_groups(run: Invocation, groups: "list[api.Group]") -> None:
     if groups:
         say("On one subject", "heading")
     for group in groups:

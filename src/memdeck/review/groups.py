@@ -14,6 +14,7 @@ from memdeck.catalog.catalog import Catalog, Entry
 from memdeck.notes.dates import MONTH_NAMES
 from memdeck.review.log import ReviewLog, Verb
 from memdeck.review.queue import Status, WaitingNote
+from memdeck.search.meaning import VECTOR_FILES
 from memdeck.search.meaning.settings import model_folder
 from memdeck.sync.conflict_copies import is_conflict_copy
 from memdeck.vault.layout import Tier
@@ -140,7 +141,7 @@ def _vectors_version(vault: Vault) -> str:
     """Empty unless meaning is enabled. It imports nothing of the extra."""
     if not (model := model_folder(vault)):
         return ""
-    written = (file.stat().st_mtime_ns for file in vault.cache_folder.glob("vectors-*.sqlite3"))
+    written = (file.stat().st_mtime_ns for file in vault.cache_folder.glob(f"{VECTOR_FILES}.sqlite3"))
     return f"{model} {max(written, default=0)}"
 
 

@@ -97,22 +97,16 @@ class Health:
 
 def measure(catalog: Catalog, log: ReviewLog, waiting: int, context: str | None = None) -> Health:
     today = clock.today()
-    sizes: Counter[Tier] = Counter()
     flow: dict[Tier, Counter[int]] = {
         tier: Counter() for tier in (Tier.SHORT_TERM, Tier.LONG_TERM, Tier.ARCHIVE)
     }
-    oldest, note_dates = None, catalog.dates
     arrivals = {str(path): decision for path, decision in log.arrivals.items()}
-    for entry in catalog.entries(context):
-        sizes[entry.tier] += 1
-        if entry.tier not in flow or entry.standing:
+    start = today - timedelta(weeks=WEEKS)
+    arrived = (catalog.entry(path) for path, decision in arrivals.items() if decision.day > start)
+    for entry in {*catalog.entries(context, since=start, inherited=False), *filter(None, arrived)}:
+        if entry.tier not in flow or entry.standing or context not in (None, entry.context):
             continue
-        written = note_dates.of(entry)
-        arrival = arrivals.get(entry.path)
-        if entry.tier is Tier.SHORT_TERM:
-            oldest = min(oldest or written, written)
-        if not arrival and note_dates.is_inherited(entry):
-            continue
+        written, arrival = catalog.dates.of(entry), arrivals.get(entry.path)
         if entry.tier is Tier.SHORT_TERM or arrival:
             flow[Tier.SHORT_TERM][(today - written).days // 7] += 1
         if entry.tier is Tier.LONG_TERM:
@@ -123,7 +117,8 @@ def measure(catalog: Catalog, log: ReviewLog, waiting: int, context: str | None 
         Week(today - timedelta(days=7 * back + 6), *(counts[back] for counts in flow.values()))
         for back in reversed(range(WEEKS))
     ]
-    short_term, long_term, archive = (sizes[tier] for tier in flow)
+    short_term, long_term, archive = map(catalog.sizes(context).__getitem__, flow)
+    _, oldest = catalog.size_and_oldest(Tier.SHORT_TERM, context)
     return Health(short_term, long_term, archive, waiting, weeks, log.last_review, log.due(oldest))
 
 

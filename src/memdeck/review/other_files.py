@@ -1,13 +1,11 @@
 """Files in a short-term folder that are not notes. Their entries are made here, not by the catalogue."""
 
-import mimetypes
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
 from memdeck.catalog.catalog import Catalog, Entry
-from memdeck.changes.secret_guard import as_text
 from memdeck.lazy_regex import lazy
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.links import find_links, is_canvas
@@ -66,6 +64,10 @@ def loose_files(catalog: Catalog, context: str | None = None) -> list[Entry]:
 
 def file_preview(path: str) -> tuple[str, str]:
     """What kind of file it is and how large, then its text if it has any."""
+    import mimetypes
+
+    from memdeck.changes.secret_guard import as_text
+
     try:
         size = os.path.getsize(path)
         kind = mimetypes.guess_type(path)[0] or ""

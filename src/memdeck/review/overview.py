@@ -41,6 +41,17 @@ class Overview:
         return [group for group in groups if any(self.context in (None, n.context) for n in group.notes)]
 
     @cached_property
+    def in_inbox(self) -> int:
+        from memdeck.cards.briefing import waiting_paths
+
+        vault = self.catalog.vault
+        if vault.whole is vault and not self.context:  # then no candidate need be read
+            return len(waiting_paths(vault))
+        from memdeck.cards.inbox_store import items
+
+        return sum(self.context in (None, item.context) for item in items(vault))
+
+    @cached_property
     def health(self) -> Health:
         return measure(self.catalog, self.log, len(self.queue), self.context)
 

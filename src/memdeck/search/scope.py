@@ -91,8 +91,15 @@ class Scope:
         return found
 
     def _stem(self, root: str) -> Postings:
-        rows = self.rows
-        return {d: weight for d, weight in self.snapshot.postings(root).items() if d in rows}
+        found = self.snapshot.postings(root).copy()
+        for document in self._left_out.intersection(found):
+            del found[document]
+        return found
+
+    @property
+    def _left_out(self) -> set[int]:
+        documents = range(len(self.snapshot.rows))
+        return self.snapshot.cached(("left out", self.filters), lambda: set(documents).difference(self.rows))
 
     def _with_stems(self, term: Term, roots: set[str], share: float) -> Postings:
         found, rows = self._stem(term.stem), self.rows
@@ -155,12 +162,13 @@ def _filtered_rows(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[i
     )
     since = filters.since.toordinal() if filters.since else 0
     as_of = filters.as_of.toordinal() if filters.as_of else 0
-    rows = {}
+    rows, only = {}, filters.context
     for document, row in enumerate(snapshot.rows):
         if row and row.day >= since and (not as_of or _valid_on(row, as_of)):
             context, tier, _, searched = vault.place(row.path, row.claimed_by)
-            was_open = as_of and row.closed and not filters.tiers  # the library layout archives closed cards
-            if searched and (tier in tiers or was_open) and filters.context in (None, context):
+            # The library layout archives a closed card, which was open on an earlier day.
+            is_of_tier = tier in tiers or (as_of and row.closed and not filters.tiers)
+            if searched and is_of_tier and only in (None, context):
                 rows[document] = row
     for tag in filters.tags:
         rows = {document: row for document, row in rows.items() if _has_tag(row, tag)}

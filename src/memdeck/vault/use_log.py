@@ -88,7 +88,7 @@ class UseLog:
         return [line for line in self._about(path) if line.way == REPEATED]
 
     def _about(self, path: Path | str) -> list[Line]:
-        lines = self._lines.get(_label(self._vault, path), [])
+        lines = self._lines.get(_label(self._vault, path), []) if self._lines else []
         return lines if lines and not self._vault.hides(path) else []
 
 

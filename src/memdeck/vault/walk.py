@@ -89,7 +89,7 @@ def _on_the_way_to(paths: Collection[str]) -> Callable[[str], bool]:
 
 
 def is_skipped_name(name: str) -> bool:
-    return name.startswith(".") or name == "node_modules"
+    return name[:1] == "." or name == "node_modules"
 
 
 def walk(vault: Vault, only: Collection[str] | None = None) -> FileListing:
@@ -133,9 +133,13 @@ def walk_folders(
         entries_seen += len(entries)
         if folder not in vault.places and ".git" in [entry.name for entry in entries]:
             continue
-        for entry in [entry for entry in entries if wanted(entry.path)] if wanted else entries:
+        if wanted:
+            entries = [entry for entry in entries if wanted(entry.path)]
+        if ignored:
+            entries = [entry for entry in entries if not ignored.match(vault.whole.label(entry.path))]
+        for entry in entries:
             name, path = entry.name, entry.path
-            if is_skipped_name(name) or (ignored and ignored.match(vault.whole.label(path))):
+            if is_skipped_name(name):
                 continue
             if name.lower().endswith(NOTE_SUFFIXES) and entry.is_file(follow_symlinks=False):
                 try:
