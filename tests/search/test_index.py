@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ import pytest
 from memdeck.changes.lock import locked
 from memdeck.search.index import Index
 from memdeck.search.search import problems, search
+from memdeck.search.whoosh.shard import Shard, save_shard
 from memdeck.vault.text import NOTE_LIMIT
 from memdeck.vault.walk import walk
 from support import memdeck, memdeck_json
@@ -286,3 +287,22 @@ def test_threads_search_while_another_refreshes(plain_home):
         for thread in threads:
             thread.join()
     assert set(seen) == {20}
+
+
+@pytest.mark.filterwarnings("ignore")  # Whoosh's old syntax
+def test_whooshs_own_codec_reads_a_shard_as_we_do(tmp_path):
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
+    from whoosh.filedb.filestore import FileStorage
+    from whoosh.formats import Existence
+
+    postings = {"kayak": {0: 1.0, 2: 5.0, 9000: 2.5}, "red": {2: 1.0}, "лодк": {2: 1.0}}
+    (folder := tmp_path / "shard").mkdir()
+    save_shard(folder, [], postings, [])
+    codec, ours = W3Codec(), Shard(folder)
+    with closing(codec.terms_reader(FileStorage(str(folder)), W3Segment(codec, "stems", segid="0"))) as terms:
+        for stem, weights in postings.items():
+            matcher = terms.matcher("text", stem.encode(), Existence())
+            assert {document: matcher.weight() for document in matcher.all_ids()} == weights
+            assert ours.postings(stem, 0) == weights
+    assert ours.postings("red", 10) == {12: 1.0}
+    assert (ours.postings("re", 0), ours.stems_from("ло"), ours.stems_from("я")) == ({}, ["лодк"], [])

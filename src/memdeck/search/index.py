@@ -63,6 +63,8 @@ class Snapshot:
         self.rows: list[Row | None] = []
         self.missing = dict(listing.notes)
         self._cache: dict[Hashable, Any] = {}
+        self._holders: dict[str, list[tuple[Shard, int]]] = {}
+        """The shards of each stem that `stems_from` has listed. Most stems are in one, and a look is slow."""
 
     def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
         """Memoised, since search as you type repeats most of its work at each key press."""
@@ -76,14 +78,19 @@ class Snapshot:
     def postings(self, stem: str) -> Postings:
         def read() -> Postings:
             found: Postings = {}
-            for shard, first in self.shards:
+            for shard, first in self._holders.get(stem, self.shards):
                 found |= shard.postings(stem, first)
             return found
 
         return self.cached(stem, read)
 
     def stems_from(self, prefix: str) -> set[str]:
-        return {stem for shard, _ in self.shards for stem in shard.stems_from(prefix)}
+        holders = defaultdict(list)
+        for shard, first in self.shards:
+            for stem in shard.stems_from(prefix):
+                holders[stem].append((shard, first))
+        self._holders.update(holders)
+        return set(holders)
 
     def words_from(self, prefix: str) -> set[str]:
         return {word for shard, _ in self.shards for word in shard.words_from(prefix)}

@@ -65,7 +65,10 @@ def _add_term(scope: Scope, scores: Scores, term: Term) -> None:
 
 
 def _add_bm25(scope: Scope, scores: Scores, postings: Postings, weight: float) -> None:
-    least, most, rows = weight * PRESENCE_SHARE, weight * (1 - PRESENCE_SHARE) * (SATURATION + 1), scope.rows
+    least, most = weight * PRESENCE_SHARE, weight * (1 - PRESENCE_SHARE) * (SATURATION + 1)
     base, slope = SATURATION * (1 - LENGTH_PENALTY), SATURATION * LENGTH_PENALTY / scope.average_length
+    penalties = scope.snapshot.cached(
+        ("penalties", slope), lambda: [slope * row.length if row else 0 for row in scope.snapshot.rows]
+    )
     for document, frequency in postings.items():
-        scores[document] += least + most * frequency / (frequency + base + slope * rows[document].length)
+        scores[document] += least + most * frequency / (frequency + base + penalties[document])

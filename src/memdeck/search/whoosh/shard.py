@@ -1,40 +1,47 @@
 """A shard: a Whoosh segment of some notes, written once and never changed.
 
 Beside Whoosh's files, `notes` has a row for each document and `words` has the unstemmed words.
-Only this file imports Whoosh. It uses the codec and private calls, since the writer and searcher are slow.
+Only this file imports Whoosh. It uses Whoosh's table of terms, and packs the postings in the layout of its
+W3 codec: the codec itself is slow to import, and goes through postings one at a time.
 """
 
 import marshal
 import os
+import pickle
 import shutil
 import threading
 import warnings
+import weakref
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
-from itertools import takewhile
+from io import BytesIO
+from itertools import accumulate, repeat, takewhile
+from operator import sub
 from pathlib import Path
-from typing import NamedTuple
+from struct import Struct
+from typing import BinaryIO, NamedTuple
 
 from memdeck.vault.walk import Stamp
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Whoosh's old syntax warns when it is first compiled
-    from whoosh.codec.whoosh3 import W3Codec, W3Segment
-    from whoosh.filedb.filestore import FileStorage
-    from whoosh.formats import Existence
-    from whoosh.reading import TermNotFound
+    from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
+    from whoosh.filedb.structfile import StructFile
 
 FORMAT = 6
 """Raise it when the analyzer or a shard's files change: every index is then built anew."""
 
 _NOTE_OVERHEAD_BYTES = 300
-_FIELD = "text"
-_WEIGHTS_ONLY = Existence()
-_CODEC = W3Codec()
-_SEGMENT = W3Segment(_CODEC, "stems", segid="0")
+_TERMS, _BLOCKS = "stems_0.trm", "stems_0.pst"
+_FIELD = b"\0\0"
+"""The number of the only field, which starts each key."""
+_TERM = Struct("!BfIBBfIIqi")
+"""Is inlined, total weight, documents, two lengths, top weight, first and last id, block's place and size."""
+_BLOCK = Struct("!4si")
+"""The codec's mark, and the size of the two pickles that follow: a summary, then the ids and weights."""
 
 Postings = dict[int, float]
 """The documents that have a stem, each with its weight there."""
@@ -78,33 +85,31 @@ class Shard:
                 untouched = (stat.st_size, stat.st_mtime_ns) == (size, modified)
                 if not untouched and zlib.crc32((folder / name).read_bytes()) != checksum:
                     raise ValueError(name)
-            self.rows = [tuple.__new__(Row, row) for row in rows]  # twice as quick as Row._make
+            self.rows = list(map(tuple.__new__, repeat(Row), rows))  # far quicker than Row._make
             # Opened now: another process may merge this shard away while it is in use.
             self._word_bytes = (folder / "words").read_bytes()
-            self._terms = _CODEC.terms_reader(FileStorage(str(folder)), _SEGMENT)
+            self._blocks = self._open(_BLOCKS)
+            self._terms = OrderedHashReader(StructFile(self._open(_TERMS)))
 
-    def __del__(self) -> None:
-        if hasattr(self, "_terms"):
-            self._terms.close()
+    def _open(self, name: str) -> BinaryIO:
+        file = (self.folder / name).open("rb")
+        weakref.finalize(self, file.close)
+        return file
 
     def postings(self, stem: str, first_id: int) -> Postings:
-        found: Postings = {}
         with self._reading():
-            try:
-                matcher = self._terms.matcher(_FIELD, stem.encode(), _WEIGHTS_ONLY)
-            except TermNotFound:
-                return found
-            while matcher.is_active():  # a block at a time, which Whoosh has no public call for
-                matcher._read_ids()
-                matcher._read_weights()
-                found.update(zip(map(first_id.__add__, matcher._ids), matcher._weights, strict=True))
-                matcher._next_block()
-        return found
+            if not (term := self._terms.get(_FIELD + stem.encode())):
+                return {}
+            start, size = _TERM.unpack(term)[-2:]
+            block = BytesIO(os.pread(self._blocks.fileno(), size - _BLOCK.size, start + _BLOCK.size))
+            _, ((first, *steps), weights, _) = pickle.load(block), pickle.load(block)
+            return dict(zip(accumulate(steps, initial=first_id + first), weights, strict=True))
 
     def stems_from(self, prefix: str) -> list[str]:
+        start = _FIELD + prefix.encode()
         with self._reading():
-            stems = (stem.decode() for _, stem in self._terms.terms_from(_FIELD, prefix.encode()))
-            return list(takewhile(lambda stem: stem.startswith(prefix), stems))
+            keys = takewhile(lambda key: key.startswith(start), self._terms.keys_from(start))
+            return [key[len(_FIELD) :].decode() for key in keys]
 
     @cached_property
     def words(self) -> list[str]:
@@ -152,41 +157,28 @@ def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], wor
 
 
 def _save_postings(folder: Path, postings: dict[str, Postings]) -> None:
-    """One block for each stem, in the codec's layout. Its own writer makes calls for every posting."""
-    from io import BytesIO
-    from operator import sub
-    from pickle import dumps
-
-    from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3TermInfo
-    from whoosh.filedb.filetables import OrderedHashWriter
-    from whoosh.filedb.structfile import StructFile
-    from whoosh.system import pack_int, pack_long
+    """One block for each stem."""
 
     def write_block(ids: tuple[int, ...], weights: tuple[float, ...]) -> bytes:
         """Returns the stem's entry in the table."""
-        heaviest = max(weights)
-        block = dumps((len(ids), ids[-1], heaviest, 0, 1, 1), 2)  # not compressed, and every length is 1
-        block += dumps((tuple(map(sub, ids, (0, *ids))), weights, None), 2)
-        start = blocks.tell()
-        size = blocks.write(WHOOSH3_HEADER_MAGIC + pack_int(-len(block)) + block)  # negative for the last
-        info = W3TermInfo._struct.pack(False, sum(weights), len(ids), 1, 1, heaviest, ids[0], ids[-1])
-        return bytes(info + pack_long(start) + pack_int(size))
-
-    def save(suffix: str, file: BytesIO) -> None:
-        (folder / _SEGMENT.make_filename(suffix)).write_bytes(file.getvalue())
+        start, heaviest = blocks.tell(), max(weights)
+        block = pickle.dumps((len(ids), ids[-1], heaviest, 0, 1, 1), 2)  # not compressed; every length is 1
+        block += pickle.dumps((tuple(map(sub, ids, (0, *ids))), weights, None), 2)
+        size = blocks.write(_BLOCK.pack(b"W3Bl", -len(block)) + block)  # negative for a stem's last block
+        return _TERM.pack(False, sum(weights), len(ids), 1, 1, heaviest, ids[0], ids[-1], start, size)
 
     blocks, terms = BytesIO(), BytesIO()  # Whoosh keeps asking for its position, a system call in a file
-    terms_file = StructFile(terms, onclose=lambda _: save(_CODEC.TERMS_EXT, terms))
+    terms_file = StructFile(terms, onclose=lambda _: (folder / _TERMS).write_bytes(terms.getvalue()))
     terms_file.write, terms_file.tell = terms.write, terms.tell  # its own only pass the call on
     write_shared_block = cache(write_block)  # half of all stems are in one note, and those can share
     table = OrderedHashWriter(terms_file)
-    table.extras["fieldmap"] = {_FIELD: 0}
+    table.extras["fieldmap"] = {"text": 0}
     for stem in sorted(postings):
         found = postings[stem]
         write = write_shared_block if len(found) == 1 else write_block
-        table.add(b"\0\0" + stem.encode(), write(tuple(found), tuple(found.values())))
+        table.add(_FIELD + stem.encode(), write(tuple(found), tuple(found.values())))
     table.close()
-    save(_CODEC.POSTS_EXT, blocks)
+    (folder / _BLOCKS).write_bytes(blocks.getvalue())
 
 
 def remove_shard(folder: Path) -> None:
