@@ -97,6 +97,13 @@ def test_a_glance_says_what_happened_since_the_last_save(busy, written):
     assert "2 commits: More; Fix the feed" in str(busy.memory().glance("blog").lines())
 
 
+def test_a_glance_speaks_to_the_person_and_a_brief_of_them(busy):
+    (busy.vault.inbox / "Idea.md").parent.mkdir(parents=True, exist_ok=True)
+    (busy.vault.inbox / "Idea.md").write_text("Post on Fridays.\n")
+    assert "1 candidate for you to decide on" in str(busy.memory().glance("blog").lines())
+    assert "1 candidate for the person to decide on" in busy.memory().brief("blog").text
+
+
 def test_a_glance_fits_however_much_there_is(busy):
     memory, many = busy.memory(), [f"Item {n} " + "длинный 漢字 " * 30 for n in range(30)]
     memory.save("blog", now=many[0], next_steps=many, blockers=many[::-1], log="\n".join(many))

@@ -166,8 +166,11 @@ def directory_notices(vault: Vault, context: Context) -> list[str]:
     ]
 
 
-def reminders(vault: Vault, context: Context, recent: list[RecentNote]) -> list[str]:
-    due = [_due(vault, recent), briefing.waiting_in_inbox(vault, context), expiry_warning(vault)]
+def reminders(
+    vault: Vault, context: Context, recent: list[RecentNote], person: str = "the person"
+) -> list[str]:
+    """`person` is what to call them: an agent reads the brief."""
+    due = [_due(vault, recent), briefing.waiting_in_inbox(vault, context, person), expiry_warning(vault)]
     return [line for line in due if line]
 
 

@@ -130,7 +130,7 @@ def make_glance(vault: Vault, context: Context) -> Glance:
             if recent and (days := (today - recent[0].day).days) > 0
             else ""
         )
-    blocks.append(Block("Waiting", reminders(vault, context, recent), 2, "detail"))
+    blocks.append(Block("Waiting", reminders(vault, context, recent, "you"), 2, "detail"))
     return Glance(context, away, blocks, directory_notices(vault, context))
 
 

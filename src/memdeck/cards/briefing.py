@@ -102,13 +102,13 @@ def _owner_if_shown(vault: Vault, path: Path | str) -> str | None:
     return None if place.tier is Tier.ARCHIVE or vault.hides(path, claimed_by) else place.context
 
 
-def waiting_in_inbox(vault: Vault, context: Context) -> str:
+def waiting_in_inbox(vault: Vault, context: Context, person: str) -> str:
     """Only a count, as an agent may not read the inbox."""
     paths = waiting_paths(vault.whole, _MOST_PER_FOLDER)
     waiting = sum(_owner_if_shown(vault, path) in (context.name, SHARED) for path in paths)
     if not waiting:
         return ""
-    return f"{count(waiting, 'candidate')} for the person to decide on in {vault.label(vault.inbox)}."
+    return f"{count(waiting, 'candidate')} for {person} to decide on in {vault.label(vault.inbox)}."
 
 
 def waiting_paths(vault: Vault, most: int | None = None) -> list[Path]:
