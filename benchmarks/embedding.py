@@ -42,7 +42,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     source = [Path(hf_hub_download(settings.DEFAULT_MODEL, name)).parent for name in prepared.SOURCE_FILES]
     site = _some_notes(bench)
     enabled = json.loads(site.memdeck("meaning", "enable", "--model", source[0], "--json").output())
-    yield from _search_rows(site, bench)
+    yield from search_rows(f"{_NOTES} notes", site, " ".join(site.some_words(4, bench.options.seed)), bench)
     yield from _model_rows(Path(enabled["folder"]), _passages(site, bench.options.seed))
 
 
@@ -65,8 +65,8 @@ def _passages(site: Site, seed: int) -> list[str]:
     return random.Random(seed).sample(texts, min(_PASSAGES, len(texts)))
 
 
-def _search_rows(site: Site, bench: Bench) -> Iterator[Row]:
-    search = ["search", *site.some_words(4, bench.options.seed), "--json"]
+def search_rows(name: str, site: Site, query: str, bench: Bench) -> Iterator[Row]:
+    search = ["search", query, "--json"]
     pairs = [
         (site.memdeck(*search).cost(), site.memdeck(*search, "--words-only").cost())
         for _ in range(bench.options.runs)
@@ -74,8 +74,8 @@ def _search_rows(site: Site, bench: Bench) -> Iterator[Row]:
     seconds = median(both.processor_seconds - words.processor_seconds for both, words in pairs)
     alone = median(words.processor_seconds for _, words in pairs)
     megabytes = max(both.megabytes for both, _ in pairs) - max(words.megabytes for _, words in pairs)
-    yield Row("CPU time added to a `search`", f"{seconds:.2f} s, to {alone:.2f}", "0.6 s", seconds <= 0.6)
-    yield Row("Memory added to a `search`", f"{megabytes:.0f} MB", "150 MB", megabytes <= 150)
+    yield Row(f"{name}: CPU time added", f"{seconds:.2f} s, to {alone:.2f}", "0.6 s", seconds <= 0.6)
+    yield Row(f"{name}: memory added", f"{megabytes:.0f} MB", "150 MB", megabytes <= 150)
 
 
 def _model_rows(folder: Path, texts: list[str]) -> Iterator[Row]:

@@ -1,8 +1,9 @@
 """What happens over time: a thousand small updates, and a vault ten times the size."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 from app_speed import building_rows
@@ -15,6 +16,7 @@ from timing import Cost, interleaved
 
 UPDATES = 1000
 MOST_GROWTH = 11
+_RUNS = 3
 
 
 def update_rows(bench: Bench) -> Iterator[Row]:
@@ -40,22 +42,25 @@ def tenfold_rows(bench: Bench) -> Iterator[Row]:
     notes = bench.options.notes
     small, large = bench.generated("onefold", notes), bench.generated("tenfold", notes * 10)
     small, large = (bench.site_for(site.root, reviewed=True) for site in (small, large))
-    for (name, base), (_, grown) in zip(_costs(small), _costs(large), strict=True):
+    for (name, runs, base), (_, _, grown) in zip(_trials(small), _trials(large), strict=True):
+        bases, costs = zip(*((base(), grown()) for _ in range(runs)), strict=True)
+        seconds, baseline = (median(cost.processor_seconds for cost in some) for some in (costs, bases))
         what = f"{name}, {notes * 10:,} generated notes, processor time"
-        yield ratio(what, grown.processor_seconds, MOST_GROWTH, f"that of {notes:,}", base.processor_seconds)
-        if size := grown.megabytes:
+        yield ratio(what, seconds, MOST_GROWTH, f"that of {notes:,}", baseline)
+        if size := max(cost.megabytes for cost in costs):
             yield Row("its peak memory", f"{size:.0f} MB", f"{MOST_MEGABYTES} MB", size <= MOST_MEGABYTES)
     shutil.rmtree(large.root)
 
 
-def _costs(site: Site) -> Iterator[tuple[str, Cost]]:
+def _trials(site: Site) -> Iterator[tuple[str, int, Callable[[], Cost]]]:
+    """Each with how often to run it. A first run can be had only once."""
     site.commit()
-    yield "first index", first_index(site)
-    yield "`search`", site.memdeck("search", *site.some_words(2, 1)).cost()
+    yield "first index", 1, lambda: first_index(site)
+    yield "`search`", _RUNS, site.memdeck("search", *site.some_words(2, 1)).cost
     for name, (command, _) in everyday_commands(site).items():
-        yield f"the first {name}", command.cost()
-        yield name, command.cost()
-    yield "`archive`", site.memdeck("archive", site.notes[-1], "--yes").cost()
+        yield f"the first {name}", 1, command.cost
+        yield name, _RUNS, command.cost
+    yield "`archive`", _RUNS, lambda: site.memdeck("archive", site.notes.pop(), "--yes").cost()
 
 
 def first_reading_rows(bench: Bench) -> Iterator[Row]:

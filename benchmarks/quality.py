@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import Bench, Site, notes_under
+from embedding import search_rows
 from generated import questions_about
 from table import Row
 
@@ -88,6 +89,7 @@ def meaning_rows(bench: Bench) -> Iterator[Row]:
         site = embedded(root)
         yield from _hit_rows(f"{name}, same language", site, same, MEANING_TARGETS)
         yield from _hit_rows(f"{name}, other language", site, across, MEANING_TARGETS)
+        yield from search_rows(f"{name}, one question in the other language", site, across[0]["q"], bench)
         yield from _refusal_rows(f"{name}, random letters", site, _random_letters(bench.options.seed))
         if elsewhere := asked.get("locomo"):
             some = random.Random(bench.options.seed).sample(elsewhere, min(_UNANSWERABLE, len(elsewhere)))
