@@ -100,3 +100,12 @@ async def test_a_message_stays_clear_of_the_input_line(home):
         await person.type("/w nowhere", "enter")
         await person.sees("No context is named")
         assert not person.app.screen.query_one("Toast").region.overlaps(person.app.screen.line.region)
+
+
+async def test_tabs_keep_their_counts_in_a_small_terminal(home):
+    for path in (f"{SHORT}/a.md", f"{SHORT}/b.md", f"{LONG}/c.md"):
+        home.write(path)
+    async with opened(home.vault, size=SMALL) as person:
+        assert "Short 2  Long 1  Archive  State" in person.screen
+    async with opened(home.vault, size=(60, 24)) as person:
+        assert "Short 2 Long Archive State" in person.screen

@@ -45,6 +45,7 @@ class _Tabs(Clickable):
         return [t for t in TABS if t is not Tier.OTHER or self.counts.get(t) or t is self.tier]
 
     def render(self) -> Content:
+        """Where room is short the names are cut first, and then only the open tab keeps its count."""
         if self.found:
             return self.found
         tiers = self.tiers
@@ -52,8 +53,13 @@ class _Tabs(Clickable):
         short = [name.removesuffix("-term") for name in whole]
         shortest = [name.split()[0] for name in short]
         numbers = [f" {self.counts[t]:,}" if self.counts.get(t) else "" for t in tiers]
-        forms = (list(map(add, whole, numbers)), list(map(add, short, numbers)), short, shortest)
-        names, gap = next(((n, "  ") for n in forms if len("  ".join(n)) <= self.size.width), (shortest, " "))
+        own = [number * (tier is self.tier) for tier, number in zip(tiers, numbers, strict=True)]
+        forms = [
+            (list(map(add, names, counts)), gap)
+            for counts in (numbers, own)
+            for names, gap in ((whole, "  "), (short, "  "), (shortest, "  "), (shortest, " "))
+        ]
+        names, gap = next(((n, g) for n, g in forms if len(g.join(n)) <= self.size.width), (shortest, " "))
         return Content(gap).join(
             plain(name, "bold underline $primary" if tier is self.tier else MUTED).stylize(
                 f"@click=screen.show_tier('{tier.value}')"
