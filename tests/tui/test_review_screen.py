@@ -73,6 +73,18 @@ async def test_keys_pressed_faster_than_git_all_land_in_order(week):
     assert verbs == ["undo", "discard", "keep", "archive", "archive"]
 
 
+async def test_the_next_note_does_not_wait_for_a_write_and_a_failed_one_comes_back(week):
+    week.write("Archive", "A file where the folder should be.\n")
+    async with opened(week.vault, review="") as person:
+        await person.press("enter")
+        with locked(week.vault):
+            await person.pilot.press(*"KaK")
+            await person.sees("on the scrap matter")
+        await person.settle()
+        assert "on the invoice matter" in person.screen and person.told
+    assert [subject.split()[2] for subject in week.subjects()[:2]] == ["plan", "boundaries"]
+
+
 async def test_queued_writes_finish_before_the_app_exits(week):
     async with opened(week.vault, review="") as person:
         await person.press("enter")
