@@ -212,3 +212,16 @@ async def test_the_foot_keeps_a_links_name_and_heading_where_its_folder_does_not
     async with opened(home.vault, size=SMALL) as person:
         await person.press("escape", "l")
         assert "─ Planting times.md#Beds ─" in person.screen
+
+
+async def test_the_first_frame_of_the_reader_has_the_text(notes, monkeypatch):
+    frames, paint = [], ReaderScreen._compositor_refresh
+
+    def record(screen):
+        frames.append("".join(strip.text for strip in screen._compositor.render_strips()))
+        paint(screen)
+
+    monkeypatch.setattr(ReaderScreen, "_compositor_refresh", record)
+    async with opened(notes.vault) as person:
+        await person.type("otters", "enter")
+    assert "Otters. See" in frames[0] and "short-term · coaching" in frames[0]

@@ -1,7 +1,9 @@
+import threading
 from datetime import date
 
 import pytest
 
+from memdeck.api import Memory
 from piloting import opened
 
 BACKLOG = "Projects/blog/backlog.md"
@@ -93,3 +95,15 @@ async def test_a_context_with_no_step_left_shows_its_tasks_and_a_steps_day_is_wo
         assert "Полить (today)  +1 more" in person.screen and "All done" not in person.screen
         await person.press("escape", "T")
         assert "Write to Olga (today)" in person.screen
+
+
+async def test_today_stays_until_a_search_has_results(vault, monkeypatch):
+    async with opened(vault, None) as person:
+        may_answer, search = threading.Event(), Memory.search
+        monkeypatch.setattr(Memory, "search", lambda *a, **k: may_answer.wait() and search(*a, **k))
+        await person.pilot.press("p")
+        await person.sees("❯ p")
+        assert "Call M." in person.screen
+        may_answer.set()
+        await person.sees("Search")
+        assert "Call M." not in person.screen

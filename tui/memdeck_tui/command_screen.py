@@ -55,7 +55,8 @@ class CommandScreen(Screen[None]):
         self.zoomed: Widget | None = None
 
     def on_screen_suspend(self) -> None:
-        self.query(Footer).set(visible=False)  # under a dialog, its keys would only type letters
+        if any(screen.is_modal for screen in self.app.screen_stack):
+            self.query(Footer).set(visible=False)  # under a dialog, its keys would only type letters
 
     def on_screen_resume(self) -> None:
         self.query(Footer).set(visible=True)

@@ -149,14 +149,14 @@ class MainScreen(CommandScreen):
         if not words:
             self._show_today_if(self._in_today)
         if is_new := words != self._query:
-            if not (words and self._query):
+            if not (self.today.display or (words and self._query)):
                 self.query_one(Footer).refresh()
             self._query, self._results, self._hit_limit = words, None, _FIRST_HITS
             self._make_room_for_results(bool(words))
             if self.zoomed not in (None, self.notes):
                 self.zoom(None)
+            self.preview.stop_loading()
             if words:
-                self.preview.stop_loading()
                 self._search()
             else:
                 self._show_context()

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -76,7 +76,7 @@ class Page(Widget, can_focus=True):
         self._rows: dict[int, list[Row]] = {}
         self._link_styles: dict[api.Ref, str] = {}
         self._shown: list[At] = []
-        self._width = _USUAL_WIDTH
+        self._width, self._filled_size = _USUAL_WIDTH, Size()
         self._palette: Palette | None = None
         self._wanted: At | None = None
 
@@ -87,7 +87,17 @@ class Page(Widget, can_focus=True):
         self._palette = None
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._fill()  # the resize event comes only after a first painting, which would be blank
+        return super().render_lines(crop)
+
     def on_resize(self) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        if self.size == self._filled_size:
+            return
+        self._filled_size = self.size
         # A landing on the last screen is below its top, and would fall off a page that shrinks.
         landing = (self.place.landing or 0, 0)
         keeps_landing = self.place.landing and landing in self._shown and self.is_at_end
@@ -143,7 +153,7 @@ class Page(Widget, can_focus=True):
                 self._shown = list(self._from(self._above(top, height - len(self._shown))))
             self.place = self.place._replace(top=self._shown[0] if self._shown else (0, 0))
         else:
-            self.place, self._shown = self.place._replace(top=top), []
+            self.place, self._shown, self._filled_size = self.place._replace(top=top), [], Size()
         self.refresh()
         self.post_message(self.Moved())
 

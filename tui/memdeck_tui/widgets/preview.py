@@ -13,12 +13,12 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Static
 
 from memdeck import api
 from memdeck.wording import count, shorten
 from memdeck_tui.session import Session
 from memdeck_tui.text import MUTED, TIER_STYLES, dotted, lines, plain
+from memdeck_tui.widgets.labels import FittedText
 from memdeck_tui.widgets.page import Page, Place
 from memdeck_tui.workers import background, in_thread
 
@@ -27,57 +27,65 @@ _LONGEST_TITLE = 160
 _PREVIEWED_SENTENCES = 5
 
 
+class _About(FittedText):
+    """A note's date, tier and tags, as many as fit, and what is wrong with it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(id="about")
+        self._session, self.display = session, False
+        self._view: api.NoteView | None = None
+        self._lines: dict[int, list[Content]] = {}
+
+    def show(self, view: api.NoteView) -> None:
+        self._view, self._lines, self.display = view, {}, view.note is not None
+        self.refresh(layout=not self.size or len(self.lines_for(self.size.width)) != self.size.height)
+
+    def lines_for(self, width: int) -> list[Content]:
+        if not ((view := self._view) and (note := view.note)):
+            return []
+        if width not in self._lines:
+            about = self._facts(view, note, width)
+            if note.problem:
+                about = lines(about, plain(f"This note {note.problem}. /doctor says what to do.", "$warning"))
+            elif not view.blocks or view.blocks[0].kind is api.BlockKind.BLANK:
+                about = lines(about, plain("This note has no text.", MUTED))
+            self._lines[width] = about.wrap(max(width, 1))
+        return self._lines[width]
+
+    def _facts(self, view: api.NoteView, note: api.Note, width: int) -> Content:
+        path = Path(note.path)
+        snapshot, place = self._session.snapshot, self._session.vault.place(path, note.claimed_by)
+        entry = snapshot.overview.catalog.entry(path) if snapshot else None
+        day = snapshot.overview.catalog.dates.of(entry) if snapshot and entry else note.written
+        facts = [plain(day or "", MUTED), plain(place.tier.label, TIER_STYLES.get(place.tier, MUTED))]
+        use, context = view.use, plain(place.context, MUTED)
+        used, evidence = (plain(told if use.times else "") for told in (f"used {use.times}×", use.evidence))
+        forms = [dotted(*facts, context, evidence), dotted(*facts, context, used), dotted(*facts, used)]
+        about = next((form for form in forms if form.cell_length <= width), dotted(*facts))
+        for number, tag in enumerate(view.tags):
+            longer = about + plain(" " if number else " · ", MUTED) + plain(f"#{tag}", "$secondary")
+            if longer.cell_length > width:
+                break
+            about = longer
+        if plain(note.title).cell_length > width - _BORDER_TITLE_MARGIN:
+            about = lines(plain(shorten(note.title, _LONGEST_TITLE), "bold"), about)
+        return about
+
+
 class NotePanel(Vertical):
     """What the preview and the reader have in common."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(classes="panel")
-        self._session = session
-        self._about = Static(id="about")
-        self.page, self._about.display = Page(), False
+        self._session, self._about, self.page = session, _About(session), Page()
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self.page)
 
-    def on_resize(self) -> None:
-        self._describe()
-
     def show(self, view: api.NoteView, place: Place | None = None) -> None:
         self.border_title = plain(view.title)
         self.page.show(view, place)
-        self._describe()
-
-    def _describe(self) -> None:
-        view, about = self.page.view, Content()
-        if view and (note := view.note):
-            about = self._about_note(Path(note.path), note)
-            if note.problem:
-                about = lines(about, plain(f"This note {note.problem}. /doctor says what to do.", "$warning"))
-            elif not view.blocks or view.blocks[0].kind is api.BlockKind.BLANK:
-                about = lines(about, plain("This note has no text.", MUTED))
-        if about != self._about.content:
-            self._about.update(about)
-        self._about.display = bool(about)
-
-    def _about_note(self, path: Path, note: api.Note) -> Content:
-        # Before the first layout there is no width. A guess would wrap the line, and could leave a blank one.
-        width = self.size.width - 2
-        snapshot, place = self._session.snapshot, self._session.vault.place(path, note.claimed_by)
-        entry = snapshot.overview.catalog.entry(path) if snapshot else None
-        day = snapshot.overview.catalog.dates.of(entry) if snapshot and entry else note.written
-        facts = [plain(day or "", MUTED), plain(place.tier.label, TIER_STYLES.get(place.tier, MUTED))]
-        use, context = self.page.view.use if self.page.view else api.Use(), plain(place.context, MUTED)
-        used, evidence = (plain(told if use.times else "") for told in (f"used {use.times}×", use.evidence))
-        forms = [dotted(*facts, context, evidence), dotted(*facts, context, used), dotted(*facts, used)]
-        about = next((form for form in forms if form.cell_length <= width), dotted(*facts))
-        for number, tag in enumerate(self.page.view.tags if self.page.view else ()):
-            longer = about + plain(" " if number else " · ", MUTED) + plain(f"#{tag}", "$secondary")
-            if longer.cell_length > width:
-                break
-            about = longer
-        if width > 0 and plain(note.title).cell_length > width - _BORDER_TITLE_MARGIN:
-            about = lines(plain(shorten(note.title, _LONGEST_TITLE), "bold"), about)
-        return about
+        self._about.show(view)
 
 
 def finished(view: api.NoteView, sentences: int) -> api.NoteView:
