@@ -105,8 +105,10 @@ def build(files: Path, folder: Path, source: str) -> Manifest:
             raise ValueError(f"{TOKENIZER} has more tokens than the model")
         del definition  # it is large, and the weights come next
         weights = graph.Weights(files / WEIGHTS)
-        for name, data in zip((GRAPH, MATRICES), graph.build_graph(config, weights), strict=True):
-            (folder / name).write_bytes(data)
+        nodes, matrices = graph.build_graph(config, weights)
+        (folder / GRAPH).write_bytes(nodes)
+        (folder / MATRICES).write_bytes(matrices)
+        del matrices  # the token table is larger still
         (folder / TOKENS).write_bytes(graph.token_table(config, weights).data)
         sizes = config["hidden_size"], config["local_attention"] // 2
     except KeyError as error:
