@@ -344,3 +344,12 @@ def test_another_process_keeps_what_the_catalogue_has_worked_out(home):
     memdeck("show", f"{BLOG}/a.md", "--json", fresh=True)
     again = Catalog.load(home.vault)
     assert again.memos("size", again.entries(), lambda entry: 2) == {str(home.root / BLOG / "a.md"): 1}
+
+
+def test_links_are_resolved_in_batches_of_names(home, monkeypatch):
+    monkeypatch.setattr("memdeck.catalog.links._NAMES_AT_ONCE", 2)
+    there = [str(home.write(f"{BLOG}/{name}.md")) for name in "abc"]
+    source = str(home.write(f"{BLOG}/source.md", "[[a]] [[x]] [[b]] [[y]] [[c]]\n"))
+    catalog = Catalog.load(home.vault)
+    assert [each.link.target for each in catalog.broken_links() if each.source == source] == ["x", "y"]
+    assert list(catalog.links(source)) == there

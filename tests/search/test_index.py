@@ -14,7 +14,8 @@ import pytest
 from memdeck.changes.lock import locked
 from memdeck.search.index import Index
 from memdeck.search.search import problems, search
-from memdeck.search.whoosh.shard import Shard, save_shard
+from memdeck.search.whoosh.shard import Shard, indexing_cost, save_shard
+from memdeck.search.whoosh.writer import _split
 from memdeck.vault.text import NOTE_LIMIT
 from memdeck.vault.walk import walk
 from support import memdeck, memdeck_json
@@ -223,6 +224,17 @@ def test_a_build_reports_progress_up_to_its_total(plain_home):
     assert search(index, "kayak").total == 10
 
 
+@pytest.mark.parametrize("workers", [1, 2, 4])
+@pytest.mark.parametrize("sizes", [[0], [9_000_000, 10, 10], [3000] * 200, [500, 6000] * 5000])
+def test_each_note_goes_to_one_worker_and_their_loads_are_even(sizes, workers):
+    job = [(f"{number:05}.md", (0, 0, size), 1) for number, size in enumerate(sizes)]
+    shares = _split(job, workers)
+    assert len(shares) <= workers and all(shares) and all(map(all, shares))
+    assert sorted(item for parts in shares for part in parts for item in part) == job
+    loads = [indexing_cost(stamp for part in parts for _, stamp, _ in part) for parts in shares]
+    assert max(loads) - min(loads) <= indexing_cost([(0, 0, max(sizes))])
+
+
 def test_a_killed_build_resumes(plain_home):
     write_heavy_notes(plain_home, 50)
     with builder_elsewhere() as builder:
@@ -297,7 +309,7 @@ def test_whooshs_own_codec_reads_a_shard_as_we_do(tmp_path):
 
     postings = {"kayak": {0: 1.0, 2: 5.0, 9000: 2.5}, "red": {2: 1.0}, "лодк": {2: 1.0}}
     (folder := tmp_path / "shard").mkdir()
-    save_shard(folder, [], postings, [])
+    save_shard(folder, [], {stem: [*sum(found.items(), ())] for stem, found in postings.items()}, [])
     codec, ours = W3Codec(), Shard(folder)
     with closing(codec.terms_reader(FileStorage(str(folder)), W3Segment(codec, "stems", segid="0"))) as terms:
         for stem, weights in postings.items():

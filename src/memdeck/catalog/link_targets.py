@@ -14,8 +14,8 @@ from memdeck.notes.blocks import Block, BlockKind
 from memdeck.notes.file_names import fold_name
 from memdeck.notes.inline import Ref, RefKind, Run, plain_text, runs_of
 from memdeck.notes.links import Link
-from memdeck.notes.note import read_note
 from memdeck.vault.paths import is_org
+from memdeck.vault.text import text_or_empty
 
 _ORG_ID = lazy(r"^[ \t]*+:ID:[ \t]++(\S++)", re.I | re.M)
 _ORG_ID_LINK = lazy(r"\[\[id:([^\]\s:]++)")
@@ -80,7 +80,7 @@ class LinkTargets:
         """For each Org note, the ids that it has and those that it links to."""
 
         def read(entry: Entry) -> list[list[str]]:
-            text = read_note(entry.path).text
+            text = text_or_empty(entry.path)
             return [sorted(set(map(_digest, form.findall(text)))) for form in (_ORG_ID, _ORG_ID_LINK)]
 
         return self._catalog.memos("org ids", [e for e in self._catalog.entries() if is_org(e.path)], read)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memdeck.catalog.database import Database, Row, name_hash
 from memdeck.notes.links import Lines, Link, Style, find_links, link_name
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
 
 _NOTHING, _FOLDER, _FILE = "-", "d", "f"
@@ -18,6 +19,8 @@ _FILES_VERSION = "files version"
 _FOLDER_NAMES = ("", ".", "..", "~")
 """A link that ends in one of these may lead to a note named after some folder."""
 _BATCH = 500
+_NAMES_AT_ONCE = 3000
+"""Links are resolved in batches, by their names, as resolving takes about 3 KB for each name."""
 _STYLES = {style.value: style for style in Style}
 _LINK_COLUMNS = "path, style, text, start, stop, wrapper"
 
@@ -120,26 +123,34 @@ class LinkTable:
                 return False
             return all(_FILE != each[0] == found_at(each[1:]) for each in looked_at.split("\0"))
 
+        def settle(names: list[int]) -> bool:
+            rows = database.rows(
+                f"SELECT target, respelled, looked_at, note, {_LINK_COLUMNS}"
+                f" FROM links JOIN notes ON id = note WHERE {unsettled}"
+                f" AND links.name BETWEEN {names[0]} AND {names[-1]}",
+                *values,
+            )
+            rows = [row for row in rows if row[2] in outdated]
+            if not (changed := rows and self._changed(rows, found_at)):
+                return True
+            with database.transaction():
+                if database.get(_FILES_VERSION) != version:
+                    return False
+                database.write(
+                    "UPDATE links SET target = ?, respelled = ?, looked_at = ?"
+                    " WHERE note = ? AND start = ? AND stop = ? AND style = ?",
+                    changed,
+                )
+            return True
+
         while True:
             version = database.get(_FILES_VERSION)
             looks = database.column(f"SELECT DISTINCT looked_at FROM links WHERE {unsettled}", *values)
             if not (outdated := {each for each in looks if not still_holds(each)}):
                 return
-            rows = database.rows(
-                f"SELECT target, respelled, looked_at, note, {_LINK_COLUMNS}"
-                f" FROM links JOIN notes ON id = note WHERE {unsettled}",
-                *values,
-            )
-            if not (changed := self._changed([row for row in rows if row[2] in outdated], found_at)):
+            names = sorted(database.column(f"SELECT DISTINCT name FROM links WHERE {unsettled}", *values))
+            if all(settle(names[at : at + _NAMES_AT_ONCE]) for at in range(0, len(names), _NAMES_AT_ONCE)):
                 return
-            with database.transaction():
-                if database.get(_FILES_VERSION) == version:
-                    database.write(
-                        "UPDATE links SET target = ?, respelled = ?, looked_at = ?"
-                        " WHERE note = ? AND start = ? AND stop = ? AND style = ?",
-                        changed,
-                    )
-                    return
 
     def _changed(self, rows: list[Row], found_at: Callable[[str], str]) -> list[Row]:
         from memdeck.notes.resolve import Resolver
@@ -177,10 +188,9 @@ def _found_at(path: str) -> str:
 
 def _link_rows(path: str) -> list[Row]:
     """The first link to each target."""
-    from memdeck.notes.note import read_note
     from memdeck.secrets.scan import find_secrets
 
-    text = read_note(path).text
+    text = text_or_empty(path)
     first = {(link.style, link.target): link for link in reversed(find_links(path, text))}
     if not first:
         return []
@@ -198,8 +208,6 @@ def _link_rows(path: str) -> list[Row]:
 
 def _link_from(path: str, style: str, text: str | None, start: int, stop: int, wrapper: str) -> Link:
     if text is None:
-        from memdeck.notes.note import read_note
-
-        in_note = find_links(path, read_note(path).text)
+        in_note = find_links(path, text_or_empty(path))
         text = next((link.target for link in in_note if (link.start, link.end) == (start, stop)), "")
     return Link(_STYLES[style], text, start, stop, wrapper)

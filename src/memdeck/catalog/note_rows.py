@@ -14,7 +14,7 @@ from memdeck.notes.links import link_name, linked_names
 from memdeck.notes.note import Note, is_standing, read_note
 from memdeck.secrets.scan import REDACTED, find_secrets, redact
 from memdeck.vault.paths import is_org
-from memdeck.vault.text import UnreadableError, plain, read_text
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import Stamp
 
@@ -27,7 +27,7 @@ class NoteRows(NamedTuple):
     stamp: Stamp
     columns: tuple[object, ...]
     tags: list[str]
-    mentions: set[int]
+    mentions: list[int]
 
 
 def rows_of(path: str, stamp: Stamp, note: Note, tags: Collection[str]) -> NoteRows:
@@ -48,7 +48,7 @@ def rows_of(path: str, stamp: Stamp, note: Note, tags: Collection[str]) -> NoteR
         note.problem and redact(note.problem),
         bool(note.header.text("origin")),
     )
-    mentions = set(map(name_hash, linked_names(path, note.text)))
+    mentions = list(set(map(name_hash, linked_names(path, note.text))))
     return NoteRows(path, stamp, columns, [tag for tag in tags if not is_secret(tag)], mentions)
 
 
@@ -114,10 +114,7 @@ def read_tasks_of(database: Database, notes: list[tuple[int, str]]) -> None:
 def _task_rows(path: str) -> Iterator[tuple[object, ...]]:
     from memdeck.notes.tasks import read_tasks
 
-    try:
-        text = plain(read_text(path))
-    except UnreadableError:
-        return
+    text = text_or_empty(path)
     tasks = read_tasks(text, org=is_org(path))
     secrets: dict[int, list[str]] = defaultdict(list)
     for secret in find_secrets(text) if tasks else ():

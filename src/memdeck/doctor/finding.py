@@ -153,7 +153,7 @@ class Fix(NamedTuple):
     key: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     kind: Kind
     path: Path

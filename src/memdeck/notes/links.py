@@ -106,7 +106,7 @@ class Lines:
     """Maps positions in a text to line numbers."""
 
     def __init__(self, text: str) -> None:
-        self._ends = [found.start() for found in re.finditer(r"\r\n?|\n", text)]
+        self._ends = [found.start() for found in re.finditer(r"\r\n?|\n" if "\r" in text else "\n", text)]
 
     def at(self, position: int) -> int:
         return bisect_left(self._ends, position) + 1
@@ -165,8 +165,9 @@ def _markdown_links(text: str, body_start: int = 0, *, code_is_blank: bool = Tru
             start = found.start(1) + written.index(target)
             yield Link(Style.WIKI, target, start, start + len(target))
     body = text[body_start:]
+    inline_links = _inline_links if code_is_blank else _possible_inline_links
     matches = chain(
-        () if "](" not in body else _inline_links(body) if code_is_blank else _possible_inline_links(body),
+        inline_links(body) if _BEFORE_DESTINATION.search(body) else (),
         _DEFINITION.finditer(body) if "]:" in body else (),
         _HTML.finditer(body) if "<" in body else (),
     )

@@ -70,6 +70,14 @@ def plain(text: str) -> str:
     return text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def text_or_empty(path: Path | str) -> str:
+    """A note's text as `read_note` gives it, without the parsing."""
+    try:
+        return plain(read_text(path))
+    except UnreadableError:
+        return ""
+
+
 def line_end(text: str) -> str:
     """The line end that most of the text's lines have."""
     both = text.count("\r\n")

@@ -32,7 +32,11 @@ _OTHER_SIDE = {"supersedes": "superseded_by", "superseded_by": "supersedes"}
 def is_checked_as_card(vault: Vault, path: Path, note: Note) -> bool:
     """If not, `check_card_file` looks at nothing but the note and the config."""
     header = note.header
-    return bool(header.flag("volatile") or note_format(vault).is_strict(path) or card_header_of(note.text))
+    return bool(header.flag("volatile") or note_format(vault).is_strict(path) or _is_card(note))
+
+
+def _is_card(note: Note) -> bool:
+    return bool(note.header.text("origin") and card_header_of(note.text))
 
 
 def check_card_file(vault: Vault, links: LinkCheck, path: Path, note: Note) -> Iterator[Finding]:
@@ -40,9 +44,9 @@ def check_card_file(vault: Vault, links: LinkCheck, path: Path, note: Note) -> I
     is_strict = note_format(vault).is_strict(path)
     cause = _why_not_in_library(vault, path, note) if is_strict else _why_no_card(vault, path, header)
     if is_open or vault.layout.archiving is Archiving.IN_PLACE:
-        if cause := cause or (_why_dates_are_wrong(header) if card_header_of(note.text) else ""):
+        if cause := cause or (_why_dates_are_wrong(header) if _is_card(note) else ""):
             yield Finding(Kind.INVALID_CARD, path, cause)
-        elif card_header_of(note.text):
+        elif _is_card(note):
             yield from _check_replacement(vault, links, path, header)
     as_of, lasts = first_date(header.text("as_of")), _fresh_days(header)
     if is_open and header.flag("volatile") and as_of and lasts and not header.text("closed_at"):

@@ -22,7 +22,7 @@ from memdeck.vault.context import SHARED
 from memdeck.vault.layout import PLAIN, Tier
 from memdeck.vault.paths import NOTE_SUFFIX
 from memdeck.vault.privacy import closed_view
-from memdeck.vault.text import CONFIG_LIMIT, read_text
+from memdeck.vault.text import CONFIG_LIMIT, read_text, text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import at_or_below
 from memdeck.wording import count, shorten
@@ -74,7 +74,7 @@ def check_cross_context_links(catalog: Catalog) -> Iterator[Finding]:
         for index in filter(None, own):
             if context.name == SHARED or vault.place(index).context != context.name:
                 continue
-            text = read_note(index).text
+            text = text_or_empty(index)
             lines = Lines(text)
             for link in find_links(index, text):
                 target = catalog.resolver.resolve(str(index), link)
@@ -123,12 +123,12 @@ def _listed(catalog: Catalog, links: LinkCheck) -> tuple[set[str], set[str]]:
     indexes = [entry for entry in standing if is_standing(vault, entry.path, pinned=False)]
 
     def without_secrets(entry: Entry) -> _Named | None:
-        text = read_note(entry.path).text
+        text = text_or_empty(entry.path)
         return None if find_secrets(text, allowed_too=True) else _named_in(entry.path, text)
 
     names, resolved = set[str](), catalog.index_links()
     for index, named in catalog.memos("named", indexes, without_secrets).items():
-        linked, written = named or _named_in(index, read_note(index).text)
+        linked, written = named or _named_in(index, text_or_empty(index))
         for style, text in linked:
             link = Link(Style(style), text, 0, 0)
             if (index, style, text) in resolved:

@@ -22,7 +22,7 @@ from itertools import accumulate, repeat, takewhile
 from operator import sub
 from pathlib import Path
 from struct import Struct
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from memdeck.vault.walk import Stamp
 
@@ -45,6 +45,8 @@ _BLOCK = Struct("!4si")
 
 Postings = dict[int, float]
 """The documents that have a stem, each with its weight there."""
+FlatPostings = list[Any]
+"""The same as an id, its weight, the next id and so on. A shard is built in these, which are far smaller."""
 
 
 class Row(NamedTuple):
@@ -130,11 +132,12 @@ class Shard:
 class UnsavedShard(Shard):
     """Held in memory, where the index cannot be written."""
 
-    def __init__(self, rows: list[Row], postings: dict[str, Postings], words: list[str]) -> None:
+    def __init__(self, rows: list[Row], postings: dict[str, FlatPostings], words: list[str]) -> None:
         self.folder, self.rows, self.words, self._postings = Path(), rows, sorted(words), postings
 
     def postings(self, stem: str, first_id: int) -> Postings:
-        return {first_id + number: weight for number, weight in self._postings.get(stem, {}).items()}
+        flat = self._postings.get(stem, [])
+        return {first_id + number: weight for number, weight in zip(flat[::2], flat[1::2], strict=True)}
 
     def stems_from(self, prefix: str) -> list[str]:
         return [stem for stem in self._postings if stem.startswith(prefix)]
@@ -145,7 +148,7 @@ def indexing_cost(stamps: Iterable[Stamp]) -> int:
     return sum(size + _NOTE_OVERHEAD_BYTES for _, _, size in stamps)
 
 
-def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], words: list[str]) -> None:
+def save_shard(folder: Path, rows: list[Row], postings: dict[str, FlatPostings], words: list[str]) -> None:
     _save_postings(folder, postings)
     (folder / "words").write_bytes("\n".join(sorted(words)).encode())
     files = {
@@ -156,7 +159,7 @@ def save_shard(folder: Path, rows: list[Row], postings: dict[str, Postings], wor
     (folder / "notes").write_bytes(zlib.crc32(data).to_bytes(4) + data)
 
 
-def _save_postings(folder: Path, postings: dict[str, Postings]) -> None:
+def _save_postings(folder: Path, postings: dict[str, FlatPostings]) -> None:
     """One block for each stem."""
 
     def write_block(ids: tuple[int, ...], weights: tuple[float, ...]) -> bytes:
@@ -174,9 +177,9 @@ def _save_postings(folder: Path, postings: dict[str, Postings]) -> None:
     table = OrderedHashWriter(terms_file)
     table.extras["fieldmap"] = {"text": 0}
     for stem in sorted(postings):
-        found = postings[stem]
-        write = write_shared_block if len(found) == 1 else write_block
-        table.add(_FIELD + stem.encode(), write(tuple(found), tuple(found.values())))
+        flat = tuple(postings[stem])
+        write = write_shared_block if len(flat) == 2 else write_block
+        table.add(_FIELD + stem.encode(), write(flat[::2], flat[1::2]))
     table.close()
     (folder / _BLOCKS).write_bytes(blocks.getvalue())
 

@@ -15,6 +15,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from memdeck.cards.card import card_header_of
@@ -36,7 +37,7 @@ from memdeck.notes.words import (
 )
 from memdeck.search.blobs import without_blobs
 from memdeck.search.passages import searchable
-from memdeck.search.whoosh.shard import Postings, Row, indexing_cost, save_shard
+from memdeck.search.whoosh.shard import FlatPostings, Row, indexing_cost, save_shard
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import MEGABYTE
 from memdeck.vault.walk import Stamp
@@ -49,12 +50,14 @@ _MOST_WORKERS = 4
 _SHARDS_PER_WORKER = 2
 _LEAST_SHARD_BYTES = MEGABYTE
 _MOST_BYTES_AT_ONCE = 12 * MEGABYTE
-"""Of all workers together, each of which needs about fifteen times its text in memory."""
+"""Of all workers together, each of which needs about twelve times its text in memory."""
 _REPORT_EVERY_SECONDS = 0.1
 Job = list[tuple[str, Stamp, int]]
 """Each note's path, its stamp, and the day to use if the note has no date."""
 _Form = tuple[str, str, float]
 """A word, its stem and what it counts for."""
+_Entry = tuple[int, Sequence[tuple[FlatPostings, float]]]
+"""How many words a token is, and the postings that it adds to, each with what it counts for."""
 _MARKDOWN_HEADING = re.compile(r"\n#{1,6} (.*)")
 _ORG_HEADING = re.compile(r"\n\*+ (.*)")
 _PLAIN_WORD = re.compile("[A-Za-zА-ЬЮЯа-ьюя]+|[0-9]+")
@@ -80,7 +83,8 @@ def build(
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as worker:
             assert worker.stdin and worker.stdout and worker.stderr
             running.append(worker)
-            worker.stdin.write(marshal.dumps((str(index_folder), str(catalog or ""), shares[number])))
+            jobs = map(marshal.dumps, shares[number])  # each stays packed until its turn, to save memory
+            worker.stdin.write(marshal.dumps((str(index_folder), str(catalog or ""), list(jobs))))
             worker.stdin.close()
             while report := os.read(worker.stdout.fileno(), 4096):
                 read[number] += report.count(b".")
@@ -146,7 +150,7 @@ def write_shard(
 
 def read_notes(
     job: Job, on_note: Callable[[Row, Note], object]
-) -> tuple[list[Row], dict[str, Postings], list[str]]:
+) -> tuple[list[Row], dict[str, FlatPostings], list[str]]:
     """A shard's contents: the rows, each stem's postings, and the unstemmed words."""
     rows, inverted = [], _InvertedIndex()
     for number, (path, stamp, fallback_day) in enumerate(job):
@@ -172,48 +176,51 @@ class _InvertedIndex:
     """Words are found, folded and stemmed once for each distinct token, not at each occurrence."""
 
     def __init__(self) -> None:
-        self.postings: dict[str, Postings] = defaultdict(dict)
+        self.postings: dict[str, FlatPostings] = defaultdict(list)
         self.spellings = set[str]()
-        self._known: dict[bytes, tuple[int, list[tuple[Postings, float]]]] = {}
+        self._known: dict[bytes, _Entry] = {}
         self._forms_of_boosted = cache(_indexed_forms)
 
     def add(self, number: int, note: Note, tags: tuple[str, ...]) -> int:
         """Returns the note's length in words."""
-        length, known = 0, self._known
-        text = searchable(note.text, note.header.body_start).text
-        for token, occurrences in Counter(_tokens(text)).items():
-            size, targets = known.get(token) or self._learn(token)
-            length += size * occurrences
-            for weights, share in targets:
-                weights[number] = weights.get(number, 0) + occurrences * share
+        counts = Counter(_tokens(searchable(note.text, note.header.body_start).text))
+        entries = [self._known.get(token) or self._learn(token) for token in counts]
         headings = (_ORG_HEADING if is_org(note.path) else _MARKDOWN_HEADING).findall(f"\n{note.body}")
-        self._boost(number, [note.title, file_stem(note.path), *note.aliases], TITLE_WEIGHT)
-        self._boost(number, tags, TAG_WEIGHT)
-        self._boost(number, headings, HEADING_WEIGHT)
-        return length
+        titles = [note.title, file_stem(note.path), *note.aliases]
+        boosts = [
+            (self._boosted(titles, is_title=True), TITLE_WEIGHT),
+            (self._boosted(tags), TAG_WEIGHT),
+            (self._boosted(headings), HEADING_WEIGHT),
+        ]
+        length = 0.0
+        for (size, targets), times in chain(zip(entries, counts.values(), strict=True), boosts):
+            length += size * times
+            for flat, share in targets:
+                if flat and flat[-2] == number:
+                    flat[-1] += times * share
+                else:
+                    flat += number, times * share
+        return int(length)
 
-    def _learn(self, token: bytes) -> tuple[int, list[tuple[Postings, float]]]:
+    def _learn(self, token: bytes) -> _Entry:
         size, forms = _indexed_forms(token)
         targets = []
         for word, root, share in forms:
             self.spellings.add(word)
             targets.append((self.postings[root], share))
-        entry = self._known[token] = size, targets
+        entry = self._known[token] = size, tuple(targets)
         return entry
 
-    def _boost(self, number: int, texts: Sequence[str], weight: float) -> None:
-        if not texts:
-            return
+    def _boosted(self, texts: Sequence[str], *, is_title: bool = False) -> _Entry:
+        """Each stem once. These words add nothing to the note's length."""
         shares: dict[str, float] = {}
-        for token in set(_tokens(without_blobs(" ".join(texts)))):
+        for token in set(_tokens(without_blobs(" ".join(texts)))) if texts else ():
             for word, root, share in self._forms_of_boosted(token)[1]:
                 if share > shares.get(root, 0):
                     shares[root] = share
-                if weight == TITLE_WEIGHT:  # the others are in the text, unless they are secrets
+                if is_title:  # the others are in the text, unless they are secrets
                     self.spellings.add(word)
-        for root, share in shares.items():
-            weights = self.postings[root]
-            weights[number] = weights.get(number, 0) + weight * share
+        return 0, [(self.postings[root], share) for root, share in shares.items()]
 
 
 def _tokens(text: str) -> list[bytes]:
@@ -272,8 +279,8 @@ def _main() -> None:
     gc.disable()  # a shard makes many objects and few cycles
     index_folder, catalog, jobs = marshal.loads(sys.stdin.buffer.read())
     try:
-        while jobs:
-            _work(index_folder, catalog, jobs.pop(0))
+        for job in jobs:
+            _work(index_folder, catalog, marshal.loads(job))
             print(flush=True)
             for cached in (stem, spelled_stem):  # or they would hold the whole vault's words
                 cached.cache_clear()
