@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 from memdeck import clock
-from memdeck.cards.card_writer import close_card, reopen_card
 from memdeck.cards.note_format import note_format
 from memdeck.catalog.catalog import Catalog, Entry, with_nearest
 from memdeck.changes.plan import Plan
@@ -140,6 +139,8 @@ def move_or_close(plan: Plan, catalog: Catalog, verb: Verb, source: Path, wanted
         plan.report.append(f"{done} → {plan.vault.label(target)}")
         report_renaming(plan, wanted, target)
         return target
+    from memdeck.cards.card_writer import close_card, reopen_card
+
     if verb is Verb.RESTORE:
         reopen_card(plan, catalog, source)
     else:
