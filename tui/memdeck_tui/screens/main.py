@@ -63,6 +63,10 @@ def _first_steps(vault: Vault) -> str:
 """
 
 
+class _Columns(Horizontal):
+    BLANK = True  # its panels cover it, so Textual need not paint it line by line
+
+
 class MainScreen(CommandScreen):
     SCREEN = MAIN
     AUTO_FOCUS = "Input"
@@ -88,12 +92,12 @@ class MainScreen(CommandScreen):
     def compose(self) -> ComposeResult:
         yield self._status
         yield self.today
-        with Horizontal(id="body") as body:
+        with _Columns(id="body") as body:
             body.display, self.today.display = not self._in_today, self._in_today
             yield self._contexts
             with Vertical():
                 yield self._stopped
-                yield Horizontal(self.notes, self.preview)
+                yield _Columns(self.notes, self.preview)
         yield self.line
         yield Footer()
 
@@ -116,14 +120,17 @@ class MainScreen(CommandScreen):
         return Path(value) if isinstance(value, str) else None
 
     def _show_context(self, *, keep_place: bool = False) -> None:
-        vault, snapshot = self.session.vault, self.session.snapshot
-        contexts = vault.contexts
+        contexts = self.session.vault.contexts
         self.context = next((c for c in contexts if c.name == self.context.name), contexts[0])
         self._status.show("today" if self._in_today else self.context.name)
         if self._in_today and not self._query:
             return
         self._contexts.show_contexts(self.session, self.context)
         self._stopped.show_context(self.session, self.context)
+        self._show_notes(keep_place=keep_place)
+
+    def _show_notes(self, *, keep_place: bool = False) -> None:
+        snapshot = self.session.snapshot
         if snapshot and not self._tier:
             self._tier = snapshot.opening_tier(self.context.name)
         if not self._query:
@@ -454,7 +461,7 @@ class MainScreen(CommandScreen):
     def action_show_tier(self, tier: str) -> None:
         if not self._query:
             self._tier = Tier(tier)
-            self._show_context()
+            self._show_notes()
 
     def action_next_tier(self, step: int = 1) -> None:
         if self.today.display:
@@ -470,7 +477,7 @@ class MainScreen(CommandScreen):
         if not self._query:
             self.notes.grouping, self.notes.order = grouping or self.notes.grouping, order or self.notes.order
             self._note_to_reveal = self.note if grouping is Grouping.FOLDERS else None
-            self._show_context(keep_place=not order and grouping is not Grouping.TAGS)
+            self._show_notes(keep_place=not order and grouping is not Grouping.TAGS)
 
     def action_folders(self) -> None:
         self._arrange(Grouping.FLAT if self.notes.grouping is Grouping.FOLDERS else Grouping.FOLDERS)

@@ -116,7 +116,8 @@ class RowList(ScrollView, can_focus=True):
         elif size != self.virtual_size:  # setting it as usual would lay the whole screen out again
             self.set_reactive(RowList.virtual_size, size)
             self._scroll_update(size)
-        found = (stop for stop, number in enumerate(self._selectable) if items[number].value == wanted)
+        stops = () if wanted is None else enumerate(self._selectable)
+        found = (stop for stop, number in stops if items[number].value == wanted)
         has_stayed = (
             keep_place and self._cursor < len(self._selectable) and self.value == wanted
         )  # it may repeat
@@ -166,13 +167,14 @@ class RowList(ScrollView, can_focus=True):
         width, style, cursor_style, row_at = self._painting or self._look_up()
         y += self.scroll_offset.y
         number = bisect_right(self._offsets, y) - 1
-        line = Content()
+        if self.items and number >= len(self.items):
+            return Strip.blank(width, style.rich_style)
         if not self.items:
             wrapped = [
                 part for text in self._empty.split("\n") for part in wrap(text, max(width - 2, 1)) or [""]
             ]
-            line = plain(f" {wrapped[y]}", MUTED) if y < len(wrapped) else line
-        elif number < len(self.items):
+            line = plain(f" {wrapped[y]}", MUTED) if y < len(wrapped) else Content()
+        else:
             row, below = row_at(number), y - self._offsets[number]
             is_current = bool(self._selectable) and number == self._selectable[self._cursor]
             is_current = is_current and (self.has_focus or not self.has_class("-quiet"))
