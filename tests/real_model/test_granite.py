@@ -26,6 +26,7 @@ NOTES = {
     "Кошка": "Кошка плохо ест сухой корм, в субботу везём её к ветеринару.",
     "Backups": "Every night the database is dumped and copied to a second disk in another building.",
     "Bicycle": "The chain needs oil every two hundred kilometres, and the brake pads wear out by autumn.",
+    "Handles": "qwzx77 jkvlad mrfxk zbrgn-dev wvlkq hjkrts nvxpl0 tkzmq gfxwd",
 }
 # The example on the model's card, and the cosines that it prints.
 CARD_QUERIES = [
@@ -107,3 +108,19 @@ def test_without_a_network_each_language_finds_the_other(enabled):
         assert offline("search", query, "--words-only")["hits"] == []
     assert offline("search", "cat")["hits"][0]["title"] == "Кошка"
     assert offline("search", "xkcvq")["hits"] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "is_answered"),
+    [
+        ("как часто смазывать цепь велосипеда", True),
+        ("when are tomatoes sown", True),
+        ("zbvkq mwfxj tkgrn", False),
+        ("hvlkz", False),
+        ("the night migration of owls, by database", False),
+        ("Which building won the prize?", False),
+    ],
+)
+def test_only_a_fair_answer_comes_without_a_warning(enabled, query, is_answered):
+    found = answer(enabled.environment, *MEMDECK, "search", query)
+    assert (bool(found["hits"]) and not found["loose"]) == is_answered

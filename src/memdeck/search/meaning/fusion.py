@@ -25,9 +25,13 @@ BORROWED_WEIGHT = 2.0
 MOST_BY_MEANING = 10
 FARTHEST = 0.76
 CLOSE = 0.83
-"""Cosines. Below the first nothing is a hit, and below the second hits are called loose."""
+"""Cosines. Below the first nothing is a hit, and from the second on it is close."""
 _CLEAR_LEAD = 0.1
 """One word is seldom close to a passage, but may still be far nearer to it than to the others."""
+_RIVAL_PLACE, _SURE_GAP = 9, 0.05
+"""A hit this far ahead of the tenth note is not loose. Where no note answers, many are about as near."""
+_SURE_SHARE = 0.5
+"""Nor is one whose words have this share of the query's weight."""
 _CONSIDERED = 200
 _SHARE_OF_BEST = 0.4
 _STRAY_WORDS = 1 / 3
@@ -73,7 +77,7 @@ def fuse(
 
     by_words = {document: score for score, document in ranking.best}
     near = {document: nearness.of(document) for document in by_words if document in nearness}
-    nearest = _nearest(nearness, _allowed(scope, query, nearness.in_order()), merit)
+    nearest = _nearest(nearness, _allowed(scope, query, nearness.in_order), merit)
     if nearest and not _is_gibberish(vectors, text, vector, max(n.cosine for n in nearest.values())):
         near |= nearest
     respelled = _respelled(nearness, scope, query, borrowed)
@@ -85,11 +89,11 @@ def fuse(
     assumed = next((merits[document] for document in by_words if document in merits), 0)
     scores = {d: by_words.get(d, 0) + merits.get(d, assumed) * boost.of(d) for d in (*by_words, *near)}
     best = sorted(scores, key=lambda d: (-scores[d], -rows[d].day, rows[d].path))[:limit]
-    weak = [d for d in best if d in near and _share_found(scope, query, ranking, d) < _STRAY_WORDS]
-    unexplained = [d for d in weak if d not in respelled]
-    snippets = {d: _snippet(scope, ranking, d, near[d]) for d in unexplained}
+    shares = {d: _share_found(scope, query, ranking, d) for d in best if d in near and d not in respelled}
+    snippets = {d: _snippet(scope, ranking, d, near[d]) for d in shares if shares[d] < _STRAY_WORDS}
     snippets |= {d: _respelled_snippet(scope, query, borrowed, d) for d in best if d in respelled}
-    loose = bool(best) and len(unexplained) == len(best) and max(near[d].cosine for d in best) < CLOSE
+    rests_on_meaning = bool(best) and all(shares.get(d, 1) < _SURE_SHARE for d in best)
+    loose = rests_on_meaning and not any(_is_sure(vectors, text, vector, nearness, d) for d in best)
     total = len(ranking.found.union(near))
     return Fused(total, [(scores[d], d) for d in best], snippets, loose, bool(respelled))
 
@@ -116,12 +120,20 @@ def _nearest(
 
 def _respelled(nearness: Nearness, scope: Scope, query: Query, borrowed: Borrowed) -> dict[int, Near]:
     """The notes that have the query in the other alphabet. The model need not know a name for it to count."""
-    complete = (d for d in nearness.in_order() if d in borrowed.complete) if borrowed.complete else ()
+    complete = (d for d in nearness.in_order if d in borrowed.complete) if borrowed.complete else ()
     return {d: nearness.of(d) for d in islice(_allowed(scope, query, complete), MOST_BY_MEANING)}
 
 
 def _stands_out(near: Near) -> bool:
     return near.cosine >= CLOSE or near.lead >= _CLEAR_LEAD
+
+
+def _is_sure(vectors: Vectors, text: str, query: Floats, nearness: Nearness, document: int) -> bool:
+    """In a large vault even random letters are close to some note, but no closer than to other letters."""
+    near, order = nearness.of(document), nearness.in_order
+    rival = nearness.of(order[min(_RIVAL_PLACE, len(order) // 2)])
+    is_close = near.cosine >= CLOSE or near.lead - rival.lead >= _SURE_GAP
+    return is_close and near.cosine >= _cosine_to_gibberish(vectors, text, query) + _GIBBERISH_MARGIN
 
 
 def _is_gibberish(vectors: Vectors, text: str, query: Floats, best_cosine: float) -> bool:
@@ -131,9 +143,12 @@ def _is_gibberish(vectors: Vectors, text: str, query: Floats, best_cosine: float
     """
     if best_cosine >= _NEVER_GIBBERISH:
         return False
-    cosine = float(_gibberish(vectors, script_of(text) == CYRILLIC) @ query)
-    is_suspect = cosine >= max(CLOSE, best_cosine + _GIBBERISH_MARGIN)
+    is_suspect = _cosine_to_gibberish(vectors, text, query) >= max(CLOSE, best_cosine + _GIBBERISH_MARGIN)
     return is_suspect and not all(map(is_in_dictionary, words(fold_letters(text))))
+
+
+def _cosine_to_gibberish(vectors: Vectors, text: str, query: Floats) -> float:
+    return float(_gibberish(vectors, script_of(text) == CYRILLIC) @ query)
 
 
 @lru_cache(maxsize=2)

@@ -4,6 +4,7 @@ The thresholds belong to the model: with Granite, unrelated texts have a cosine 
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.search.meaning.passages import Passage
@@ -63,6 +64,7 @@ class Nearness:
         cosine, script = float(self._cosines[best]), int(self._scripts[best])
         return Near(float(self._leads[best]), cosine, script, int(best - first))
 
+    @cached_property
     def in_order(self) -> list[int]:
         """The nearest first."""
         if not self.documents:

@@ -96,7 +96,7 @@ def _nearest(
     rows = Scope(index.vault, index.snapshot, filters).rows
     vectors.waiting(rows.values())
     nearness, found = Nearness(vectors, rows, vector), []
-    for document in islice((d for d in nearness.in_order() if rows[d].path not in left_out), limit):
+    for document in islice((d for d in nearness.in_order if rows[d].path not in left_out), limit):
         near = nearness.of(document)
         passage = passage_of(rows[document], near)
         found.append(Neighbour(rows[document], near.cosine, passage.text, passage.line))
