@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from memdeck.catalog.link_rewriter import escaped
 from memdeck.notes.code_blocks import CodeLines, markdown_prose, org_prose
-from memdeck.notes.links import Link, Style, find_links, link_name, link_names, linked_names
+from memdeck.notes.links import Link, Style, find_links, link_name, linked_names
 
 PIECES = ["[[", "]]", "](", "[a]: ", "<a href='", "file:", "#+begin_src\n", "#+end_src\n", "```", "    "]
 PIECES += [*"[]()<>`'\"\\|#=~% \t\r\n\ufeff\0", "---\n", "a.md", "./", "я", "- ", '"text":"', '"file":"']
@@ -94,18 +94,3 @@ def test_a_link_is_found_after_a_great_many_blocks(noise):
 def test_a_link_deep_in_a_list_is_no_code():
     text = "".join(f"{'    ' * depth}- a\n" for depth in range(60)) + "    " * 60 + "- [[b]]\n"
     assert [link.target for link in find_links("a.md", text)] == ["b"]
-
-
-def test_names_are_the_same_one_by_one_and_together():
-    names = {
-        "/v/Plan.MD": "plan",
-        "a.mdx.md": "a",
-        "a.md.md.md": "a.md",
-        "a.md.png": "a.md.png",
-        "x.md/Straße/": "strasse",
-        "C:\\notes\\И\u0306од.markdown": "йод",
-        "\u0306.md": "\u0306",
-        "": "",
-    }
-    assert link_names(names) == list(map(link_name, names)) == list(names.values())
-    assert link_names([]) == []

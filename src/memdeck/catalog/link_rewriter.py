@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from memdeck.errors import MemdeckError
-from memdeck.notes.links import WIKI_TARGET, Link, Style, definitions, find_links
+from memdeck.notes.links import WIKI_TARGET, Link, Style, definitions, find_links, link_name
 from memdeck.notes.resolve import LinkMatch, Resolver, Target
 from memdeck.vault.paths import MARKDOWN_SUFFIXES
 from memdeck.vault.text import BOM, line_end
@@ -36,16 +36,24 @@ class LinkRewriter:
     after: Resolver
     moved: Callable[[str], str]
 
-    def rewritten(self, text: str, old_source: str, new_source: str, *, mixed: bool = False) -> str:
+    def rewritten(
+        self,
+        text: str,
+        old_source: str,
+        new_source: str,
+        *,
+        mixed: bool = False,
+        names: set[str] | None = None,
+    ) -> str:
         """Rewrites a text from `old_source` so that its links have the same targets from `new_source`.
 
-        `mixed` is for a draft that holds both Markdown and Org.
+        `mixed` is for a draft that holds both Markdown and Org. With `names`, links to other names are left.
         """
         edits: list[_Edit] = []
         labels: dict[str, str] = {}
         respelled: dict[tuple[Style, str], str | None] = {}
         for link in self._links(old_source, text, mixed=mixed):
-            if edits and link.start < edits[-1].end:
+            if (edits and link.start < edits[-1].end) or (names and link_name(link.target) not in names):
                 continue
             if (link.style, link.target) not in respelled:
                 respelled[link.style, link.target] = self._new_target(link, old_source, new_source)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from pathlib import Path
 
 from memdeck.catalog.catalog import Catalog
@@ -70,11 +71,15 @@ class Relinker:
                 return new + path[len(old) :]
         return self._moves.get(path, path)
 
-    def _affected_files(self) -> list[str]:
+    @cached_property
+    def _touched_names(self) -> set[str]:
         touched = [*self._moves, *self._new_paths, *self._created, *map(str, self._plan.folders_to_prune)]
+        return set(map(link_name, touched))
+
+    def _affected_files(self) -> list[str]:
         return sorted(
             {
-                *self._catalog.mentioning(set(map(link_name, touched))),
+                *self._catalog.mentioning(self._touched_names),
                 *filter(is_note, self._moves),
                 *filter(is_canvas, self._catalog.listing.attachments),
                 *filter(os.path.lexists, [str(self._plan.vault.memory_index)]),
@@ -83,9 +88,12 @@ class Relinker:
 
     def _repair_file(self, source: str) -> bool:
         path = Path(self.moved(source))
+        # A note that stays may list thousands of others. The index may also hide a name in a variable.
+        stays = str(path) == source and not self._folder_moves and path != self._plan.vault.memory_index
+        repair = partial(self._rewriter.rewritten, names=self._touched_names if stays else None)
         try:
             on_disk = read_text(source)
-            repaired = self.rewritten(on_disk, source, str(path))
+            repaired = repair(on_disk, source, str(path))
             if repaired == on_disk:
                 return False
             planned = self._plan.read(path)
@@ -94,7 +102,7 @@ class Relinker:
             self._plan.notices.append(f"{label} {error.cause}; its links are as they were.")
             return False
         if planned != on_disk:
-            repaired = self.rewritten(planned, source, str(path))
+            repaired = repair(planned, source, str(path))
         self._plan.write(path, repaired, keeps_time=True)
         return True
 

@@ -14,7 +14,7 @@ from memdeck.errors import MemdeckError
 from memdeck.hints import Action, Hint
 from memdeck.notes.file_names import name_for
 from memdeck.notes.header import read_header, with_key, with_written_value
-from memdeck.notes.links import link_name, link_names
+from memdeck.notes.links import link_name
 from memdeck.notes.note import TITLE_LIMIT, is_standing, read_note
 from memdeck.notes.page import BULLET
 from memdeck.notes.tags import typed_tags
@@ -41,7 +41,7 @@ def new_note(
     notes.keep_in_context(plan, path, context.name)
     plan.action = f"add {path.stem}"
     plan.report.append(f"Added to {context.name}: {vault.label(path)}")
-    if link_name(path.name) in link_names(walk(vault.whole).notes):  # it may capture a namesake's links
+    if link_name(path.name) in map(link_name, walk(vault.whole).notes):  # it may capture a namesake's links
         notes.repair_references(plan, Catalog.load(vault))
     if is_standing(vault, path, pinned=False):
         plan.notices.append(

@@ -4,9 +4,8 @@ import json
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -40,8 +39,6 @@ class Link(NamedTuple):
     """What encloses the target and decides its escaping: `<`, a quote, or a space for nothing."""
 
 
-_SUFFIXES = lazy(f"(?:{'|'.join(map(re.escape, MARKDOWN_SUFFIXES))}){{1,2}}/")
-"""Two, as [[a.mdx]] may mean a.mdx.md."""
 WIKI_TARGET = lazy(r"(?!\[)(?:[^\[\]|#\n]++|\[[^\[\]|#\n]*+\])*+")
 _WIKI_REST = r"[|#](?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+"
 _WIKI = lazy(rf"\[\[(?<!\\\[\[)({WIKI_TARGET.pattern})(?:{_WIKI_REST})?\]\]")
@@ -148,19 +145,15 @@ def definitions(text: str) -> list[re.Match[str]]:
 def linked_names(path: Path | str, text: str) -> set[str]:
     targets = {link.target for link in possible_links(path, text)}
     in_yaml = {_unquoted(t, quote) for t in targets if "''" in t or '\\"' in t for quote in "'\""}
-    return set(link_names(targets | in_yaml))
+    return set(map(link_name, targets | in_yaml))
 
 
-@lru_cache(maxsize=4096)
 def link_name(target: str) -> str:
     """What a file and every link to it have in common."""
-    return link_names([target])[0]
-
-
-def link_names(targets: Iterable[str]) -> list[str]:
-    """Folded as one text, which is several times quicker for a whole vault's files."""
-    names = [target.replace("\\", "/").rstrip("/").rpartition("/")[2] for target in targets]
-    return _SUFFIXES.sub("/", fold_name("/".join([*names, ""]))).split("/")[:-1]
+    name = fold_name(target.replace("\\", "/").rstrip("/").rpartition("/")[2])
+    if name.endswith(MARKDOWN_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return name.rpartition(".")[0] if name.endswith(MARKDOWN_SUFFIXES) else name  # [[a.mdx]] may be a.mdx.md
 
 
 def _markdown_links(text: str, body_start: int = 0, *, code_is_blank: bool = True) -> Iterator[Link]:

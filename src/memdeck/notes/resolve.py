@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.notes.file_names import fold_name
-from memdeck.notes.links import Link, Style, link_name, link_names
+from memdeck.notes.links import Link, Style, link_name
 from memdeck.vault.paths import MARKDOWN_SUFFIXES
 from memdeck.vault.vault import Vault
 
@@ -85,9 +85,8 @@ class Resolver:
         self._exists = exists
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._namesakes: dict[str, _Namesakes] = {}
-        files = list(files)
-        for name, path in zip(link_names(files), files, strict=True):
-            self._by_name[name].append(path)
+        for path in files:
+            self._by_name[link_name(path)].append(path)
 
     def after(
         self, moves: dict[str, str], created: Iterable[str], exists: Callable[[str], bool]

@@ -17,7 +17,7 @@ from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.notes.dates import MONTH_NAMES, AmbiguousDateError, parse_date, parse_path_date
 from memdeck.notes.file_names import name_for
-from memdeck.notes.links import link_name, link_names
+from memdeck.notes.links import link_name
 from memdeck.notes.note import read_note, stem
 from memdeck.notes.tasks import read_mark
 from memdeck.vault.context import SHARED, Context
@@ -151,7 +151,7 @@ def note_of_the_day(vault: Vault, context: Context, day: date, *, short_term_onl
                 habit = model._replace(template=None)
             ending = ("-" if vault.layout.latin_names else " ") + name_for(vault.layout, context.name)
     path = absolute(f"./{_spelled(habit.format, day)}{ending}{habit.suffix}", habit.folder)
-    return DayNote(path, day, habit.template, link_name(path.name) in link_names(notes))
+    return DayNote(path, day, habit.template, link_name(path.name) in map(link_name, notes))
 
 
 def _obsidian_habit(vault: Vault) -> list[Habit]:
