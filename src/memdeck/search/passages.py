@@ -31,6 +31,7 @@ PART_STRENGTH = 0.8
 _MOST_MATCHES_OF_A_TERM = 300
 _LONGEST_READ_WORD = 200
 _NEIGHBOUR_REACH = 24
+_SMALL_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzабвгдежзийклмнопрстуфхцчшщъыьэюя")
 _HEADER_KEY = re.compile(r"""^[ \t]*+(?:---+|\+\+\+|(?:#\+|[:"'])?[\w -]{1,40}["']?(?::(?!//)|= ))""", re.M)
 SNIPPET_LENGTH = 180
 _MOST_LEAD = 50
@@ -133,7 +134,9 @@ class Finder:
         at = hyphenated.find(start)
         while at >= 0:
             match = None
-            if not continues(text, at):
+            if at and text[at - 1] in _SMALL_LETTERS and folded.cased[at] in _SMALL_LETTERS:
+                pass  # the middle of a word, as most are, told without a call
+            elif not continues(text, at):
                 match = self._word_at(folded, at) or self._part_at(folded, at)
             elif folded.is_hump(at):
                 match = self._part_at(folded, at)
@@ -210,15 +213,15 @@ def adjacent_terms(matches: list[Match], gap: int) -> set[tuple[int, int]]:
     }
 
 
-def word_pairs(text: str, matches: list[Match]) -> set[tuple[str, str]]:
-    """The stems of each match and the word on either side of it, stop words included."""
-    pairs = set[tuple[str, str]]()
+def word_pairs(text: str, matches: list[Match], wanted: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Those of these pairs of stems that a match makes with a word beside it, stop words included."""
+    pairs, stems = set[tuple[str, str]](), set[str]().union(*wanted)
     for start, end, _, strength in matches:
-        if strength == 1:
+        onwards = WORD.findall(fold(text[start : end + _NEIGHBOUR_REACH]))[:2] if strength == 1 else []
+        if onwards and stem(onwards[0]) in stems:
             before = WORD.findall(fold(text[max(0, start - _NEIGHBOUR_REACH) : start]))[-1:]
-            onwards = WORD.findall(fold(text[start : end + _NEIGHBOUR_REACH]))[:2]
             pairs.update(pairwise(map(stem, before + onwards)))
-    return pairs
+    return pairs & wanted
 
 
 class Snippet(NamedTuple):

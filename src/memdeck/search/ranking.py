@@ -142,7 +142,7 @@ def _rerank(
         adjacent = sum(min(weights[a], weights[b]) for a, b in adjacent_terms(matches, ADJACENT_GAP))
         scores[document] += ADJACENT_WEIGHT * adjacent
         scores[document] += sum(weight * best_passage(matches, weights, size)[0] for size, weight in PASSAGES)
-        shared_pairs[document] = sorted(wording & word_pairs(text, matches))
+        shared_pairs[document] = sorted(word_pairs(text, matches, wording))
     holders = Counter(pair for pairs in shared_pairs.values() for pair in pairs)
     for document, pairs in shared_pairs.items():
         scores[document] += WORD_PAIR_WEIGHT * sum(idf(holders[pair], len(documents)) for pair in pairs)

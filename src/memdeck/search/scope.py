@@ -118,8 +118,11 @@ class Scope:
         if not term.open_ended:
             return self._stem(term.stem)
         completions = _shortest_first(self.snapshot.words_from(term.words[0]))
-        most = _MOST_COMPLETIONS if len(term.words[0]) < 3 else None
-        return self._with_stems(term, set(map(stem, completions[:most])), _COMPLETION_WEIGHT)
+        if len(term.words[0]) < 3:
+            del completions[_MOST_COMPLETIONS:]
+        else:
+            self.snapshot.stems_from(term.words[0])  # to learn which shards need no look
+        return self._with_stems(term, set(map(stem, completions)), _COMPLETION_WEIGHT)
 
     def _phrase(self, term: Term, known: Postings) -> Postings:
         """The index has no positions, so the notes that contain all its words are read from disk."""
