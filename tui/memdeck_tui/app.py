@@ -1,5 +1,7 @@
 """The app: its themes, its keys, and which screen it opens on."""
 
+import asyncio
+import gc
 from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -24,6 +26,14 @@ from memdeck_tui.themes import apply_theme
 from memdeck_tui.workers import flow, is_preparing_dialog
 
 _PROBLEM_SECONDS = 10
+_PAUSE_SECONDS = 0.45
+
+
+def _collect_garbage() -> None:
+    """Each painting leaves cycles behind. Left to itself, the collector would stop for them mid-word."""
+    counts, limits = gc.get_count(), gc.get_threshold()
+    if counts[0] > limits[0] / 10:
+        gc.collect(int(counts[1] > limits[1]) + int(counts[2] > limits[2]))
 
 
 class MemdeckApp(App[None]):
@@ -43,6 +53,7 @@ class MemdeckApp(App[None]):
         self._key_queue = KeyQueue(self, self._deliver)
         self._notified: WeakValueDictionary[str, Notification] = WeakValueDictionary()
         self._shown_at_last_key: list[Notification] = []
+        self._collection: asyncio.TimerHandle | None = None
         settings = read_settings()
         self.keymap = Keymap(settings.get("keys", {}))
         self._bad_settings = [*apply_theme(self, settings), *self.keymap.problems]
@@ -82,8 +93,14 @@ class MemdeckApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             self._key_queue.add(event)
+            self._collect_in_a_pause()
         else:
             await super().on_event(event)
+
+    def _collect_in_a_pause(self) -> None:
+        if self._collection:
+            self._collection.cancel()
+        self._collection = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, _collect_garbage)
 
     async def _deliver(self, key: events.Key) -> None:
         self._shown_at_last_key = list(self._notified.values())
@@ -123,6 +140,7 @@ class MemdeckApp(App[None]):
         self, vault: Vault, context: Context | None = None, review: str | None = None
     ) -> MainScreen:
         self.session = Session(self, vault, self.keymap)
+        self.call_later(self.session.indexed.subscribe, self, lambda _: self._collect_in_a_pause())
         is_today = context is None and bool(vault.configured)
         screen = MainScreen(
             self.session, context or self.session.memory.contexts.last_used(), review, is_today

@@ -21,7 +21,7 @@ def main() -> None:
     try:
         _restart_if_paths_are_not_utf8()
         streams.prepare()
-        gc.set_threshold(50_000)  # a command on a large vault makes many objects and few cycles
+        gc.set_threshold(200_000)  # a command on a large vault makes many objects and few cycles
         status = _run(sys.argv[1:])
         gc.freeze()  # spares the collection at exit
         sys.exit(status)
