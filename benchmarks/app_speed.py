@@ -32,7 +32,7 @@ FIRST_FRAME = "for a command"
 BETWEEN_KEYS_SECONDS = 0.15
 TYPING_PAUSES_SECONDS = (0.05, 0.35)
 """From a key's results to the next key. Some keys then meet the preview, which is drawn in a pause."""
-QUERIES = 8
+QUERIES = 24
 RESPONSIVE_SECONDS = 0.1
 MOST_OF_QMD = 0.12
 LONG_LIST = 10_000
@@ -110,7 +110,6 @@ def rows(bench: Bench) -> Iterator[Row]:
     unindexed = bench.site_for(site.root)
     site.memdeck("search", "note").output()  # builds the index
     trials = {
-        **qmd_search(site, site.some_words(2, seed)),
         "bare": lambda: first_frame(site.command(sys.executable, "-c", BARE_APP)),
         "indexed": lambda: first_frame(site.memdeck()),
         "with no index": lambda: first_frame(unindexed.memdeck()),
@@ -118,9 +117,12 @@ def rows(bench: Bench) -> Iterator[Row]:
     times = interleaved(trials, bench.options.runs)
     for state in ("indexed", "with no index"):
         yield ratio(f"the app's first frame, {state}", times[state], 1.6, "a bare Textual app", times["bare"])
-    queries = list(key_to_results(site, seed, QUERIES))
+    peer, peer_times, queries = qmd_search(site, site.some_words(2, seed)).get("qmd"), [], []
+    for query in key_to_results(site, seed, QUERIES):
+        queries.append(query)
+        peer_times += [peer()] if peer else []  # in turns, as a machine's speed drifts
     delays = [delay for query in queries for delay in query]
-    qmd = (MOST_OF_QMD, "`qmd search`", times.get("qmd"))
+    qmd = (MOST_OF_QMD, "`qmd search`", median(peer_times) if peer else None)
     yield ratio("key press to results, 95th percentile", _percentile(delays, 95), *qmd)
     yield Row("key press to results, median", duration(_percentile(delays, 50)))
     yield Row("the first key, which leaves Today, median", duration(median(query[0] for query in queries)))
