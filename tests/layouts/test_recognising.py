@@ -8,6 +8,7 @@ from memdeck.setup.contexts import add_context, rename_context
 from memdeck.setup.detect_layout import MOST_TO_REVIEW
 from memdeck.setup.init import apply_init, init_plan
 from memdeck.vault.layout import Tier
+from memdeck.vault.walk import walk
 from support import PERSON, Home
 
 
@@ -82,3 +83,13 @@ def test_a_project_is_added_and_renamed_with_its_folders(adopted):
 )
 def test_latin_names(title, name):
     assert latin_name(title) == name
+
+
+@pytest.mark.parametrize("layout", ["brain", "obsidian", "org-roam", "projects", "tiers", "workspace"])
+def test_the_quick_test_for_searched_notes_agrees_with_their_place(adopted, layout):
+    vault = adopted(layout).vault
+    folders = [*vault.places, *(f"{folder}/{vault.layout.archive}" for folder in vault.places)]
+    names = ("note.md", "below/note.md", vault.memory_index.name, *vault.layout.agent_files)
+    paths = [*walk(vault).notes, *(f"{folder}/{name}" for folder in folders for name in names)]
+    left_out = [p for p in paths if not vault.place(p).searched or vault.place(p).tier is Tier.ARCHIVE]
+    assert left_out and not any(map(vault.is_surely_searched, left_out))

@@ -151,6 +151,8 @@ class Finder:
             return None
         end = word.end()
         meaning = self._term_for(word[0])
+        if meaning and meaning[1] == 1:
+            return Match(at, end, *meaning)
         best = Match(at, end, *meaning) if meaning else None
         for _ in range(MOST_JOINED - 1):
             if (best and best.strength == 1) or not text.startswith(tuple(JOINERS), end):
@@ -201,6 +203,8 @@ def best_passage(matches: list[Match], weights: Sequence[float], length: int) ->
             score = sum([weights[t] * s for t, s in strongest.items()])
             if score > best:
                 best, best_range = score, (first, last + 1)
+                if sum(strongest.values()) == len(weights):  # it has every term
+                    break
     return best, matches[slice(*best_range)]
 
 

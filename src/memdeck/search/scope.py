@@ -91,7 +91,9 @@ class Scope:
         return found
 
     def _stem(self, root: str) -> Postings:
-        found = self.snapshot.postings(root).copy()
+        return self._admitted(self.snapshot.postings(root).copy())
+
+    def _admitted(self, found: Postings) -> Postings:
         for document in self._left_out.intersection(found):
             del found[document]
         return found
@@ -102,12 +104,11 @@ class Scope:
         return self.snapshot.cached(("left out", self.filters), lambda: set(documents).difference(self.rows))
 
     def _with_stems(self, term: Term, roots: set[str], share: float) -> Postings:
-        found, rows = self._stem(term.stem), self.rows
+        found = self.snapshot.postings(term.stem).copy()
         for root in sorted(roots - {term.stem}):
             for document, weight in self.snapshot.postings(root).items():
-                if document in rows:
-                    found[document] = found.get(document, 0) + weight * share
-        return found
+                found[document] = found.get(document, 0) + weight * share
+        return self._admitted(found)
 
     def _by_prefix(self, term: Term) -> Postings:
         stems = _shortest_first(self.snapshot.stems_from(term.stem[:PREFIX_LETTERS]))[:_MOST_PREFIX_STEMS]
@@ -166,8 +167,12 @@ def _filtered_rows(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[i
     since = filters.since.toordinal() if filters.since else 0
     as_of = filters.as_of.toordinal() if filters.as_of else 0
     rows, only = {}, filters.context
+    is_anywhere = not (only or filters.tiers or named or since or as_of)
+    is_surely_searched = vault.is_surely_searched
     for document, row in enumerate(snapshot.rows):
-        if row and row.day >= since and (not as_of or _valid_on(row, as_of)):
+        if row and is_anywhere and is_surely_searched(row.path):
+            rows[document] = row
+        elif row and row.day >= since and (not as_of or _valid_on(row, as_of)):
             context, tier, _, searched = vault.place(row.path, row.claimed_by)
             # The library layout archives a closed card, which was open on an earlier day.
             is_of_tier = tier in tiers or (as_of and row.closed and not filters.tiers)

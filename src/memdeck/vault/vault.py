@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -210,6 +210,15 @@ class Vault:
             is_own_file = place.tier is Tier.OTHER or place.folder == self.root
             return place._replace(searched=place.searched and not is_own_file)
         return place
+
+    @cached_property
+    def is_surely_searched(self) -> Callable[[str], bool]:
+        """A quick yes for most notes: they are searched, and not archived. Ask `place` about the others."""
+        if self.hides_anything or self.layout.has_cards or self.layout.archiving is Archiving.BESIDE:
+            return lambda _: False
+        apart = (folder for folder, at in self.places.items() if at.tier is Tier.ARCHIVE or not at.searched)
+        starts, ends = tuple(apart), tuple(self._own_file_names)
+        return lambda path: not (path.startswith(starts) or path.endswith(ends))
 
     @cached_property
     def _own_file_names(self) -> set[str]:

@@ -79,7 +79,7 @@ class Shard:
         self._lock = threading.Lock()  # Whoosh seeks, then reads
         with self._reading():
             stored = (folder / "notes").read_bytes()
-            if zlib.crc32(data := stored[4:]).to_bytes(4) != stored[:4]:
+            if zlib.crc32(data := memoryview(stored)[4:]).to_bytes(4) != stored[:4]:
                 raise ValueError("wrong checksum")
             rows, files = marshal.loads(data)
             for name, (size, modified, checksum) in files.items():
@@ -89,8 +89,7 @@ class Shard:
                     raise ValueError(name)
             self.rows = list(map(tuple.__new__, repeat(Row), rows))  # far quicker than Row._make
             # Opened now: another process may merge this shard away while it is in use.
-            self._word_bytes = (folder / "words").read_bytes()
-            self._blocks = self._open(_BLOCKS)
+            self._words, self._blocks = self._open("words"), self._open(_BLOCKS)
             self._terms = OrderedHashReader(StructFile(self._open(_TERMS)))
 
     def _open(self, name: str) -> BinaryIO:
@@ -115,7 +114,9 @@ class Shard:
 
     @cached_property
     def words(self) -> list[str]:
-        return self._word_bytes.decode(errors="replace").split()
+        with self._reading():
+            self._words.seek(0)
+            return self._words.read().decode(errors="replace").split()
 
     def words_from(self, prefix: str) -> list[str]:
         return self.words[bisect_left(self.words, prefix) : bisect_left(self.words, prefix + "\U0010ffff")]
