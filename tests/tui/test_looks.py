@@ -171,6 +171,12 @@ async def test_org_links_show_their_words_and_an_empty_note_says_so(home):
         assert "This note has no text." in person.screen
 
 
+async def test_a_note_that_opens_with_two_headings_is_not_called_empty(home):
+    home.write(f"{SHORT}/a.md", "# Probe\n\n## Part\n\nSome text here.\n")
+    async with opened(home.vault) as person:
+        assert "Some text here." in person.screen and "no text" not in person.screen
+
+
 async def test_an_earlier_error_does_not_cover_a_dialog(home):
     async with opened(home.vault, size=SMALL, notifications=True) as person:
         await person.type("/nonsense", "enter")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -222,7 +223,7 @@ def _blocks_below_title(path: str, text: str, body_start: int, title: str) -> li
     blocks = read_blocks(path, composed(text), len(composed(text[:body_start])))
     first = blocks[0] if blocks else None
     is_title = first and first.kind is BlockKind.HEADING and first.text == title and not is_org(path)
-    return blocks[1:] if is_title else blocks
+    return list(dropwhile(lambda block: block.kind is BlockKind.BLANK, blocks[1:])) if is_title else blocks
 
 
 def _properties(note: Note) -> list[Block]:
