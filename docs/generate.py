@@ -120,7 +120,7 @@ def commands_page() -> Iterator[str]:
     yield "# Commands"
     yield (
         "This page holds what `memdeck COMMAND --help` prints. With no command, `memdeck` opens "
-        "[the app](app.md)."
+        "[the app](app.md). A note's PATH is absolute, or starts at the working directory or the vault."
     )
     yield table(
         ["Common option", "Does"],

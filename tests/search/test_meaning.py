@@ -295,7 +295,14 @@ def test_a_name_in_the_other_alphabet_tells_near_notes_apart(vault):
 
 @pytest.mark.parametrize(
     ("typed", "written"),
-    [("докер", "Docker"), ("краков", "Kraków"), ("паспорта", "passport"), ("microphone", "микрофоном")],
+    [
+        ("докер", "Docker"),
+        ("краков", "Kraków"),
+        ("паспорта", "passport"),
+        ("microphone", "микрофоном"),
+        ("фишинг", "phishing"),
+        ("метод", "method"),
+    ],
 )
 def test_a_word_in_the_other_alphabet_is_found_though_the_model_does_not_know_it(vault, typed, written):
     vault.write(f"{LONG}/Errands.md", f"{'The puppy is fed. ' * 50}\n\nThen {written} again.\n")
@@ -324,9 +331,11 @@ def test_notes_that_are_only_the_nearest_do_not_follow_one_with_all_the_words(va
 def test_similar_leaves_out_a_note_that_shares_only_a_stray_word(vault):
     note = vault.write(f"{SHORT}/Choice.md", "Switch to Postgres tomorrow.\n")
     vault.write(f"{LONG}/Teeth.md", "The dentist is tomorrow.\n")
-    assert "Teeth" in [hit.title for hit in vault.memory().review.similar(note)]  # not embedded yet
-    embed_all(vault)
     assert [hit.title for hit in vault.memory().review.similar(note)] == ["Storage"]
+    moved = note.rename(note.with_name("Moved.md"))
+    assert [hit.title for hit in vault.memory().review.similar(moved)] == ["Storage"]
+    settings.disable(vault.vault)
+    assert [hit.title for hit in vault.memory().review.similar(moved)] == ["Teeth"]
 
 
 def test_a_borrowed_word_is_found_where_every_note_is_in_one_language(plain_home, tiny_model_folder):

@@ -112,8 +112,12 @@ def _with_neighbours(
     index: Index, paths: Sequence[Path], filters: Filters, most: int, by_words: list[Hit]
 ) -> list[Hit]:
     """Joined by place, not by score, which for a whole note's words has no scale. Meaning wins a tie."""
+    from memdeck.search.meaning.backlog import catch_up
     from memdeck.search.meaning.neighbours import RELATED, near_notes, unrelated
+    from memdeck.search.meaning.vectors import vectors_of
 
+    if vectors := vectors_of(index.vault):  # or a note that has just moved would be judged by words alone
+        catch_up(vectors, Scope(index.vault, index.snapshot, EVERYWHERE), [], embeds=True)
     far = unrelated(index, paths, (hit.path for hit in by_words))
     hits = {hit.path: hit for hit in by_words if Path(hit.path) not in paths and hit.path not in far}
     merit = {path: 1 / (place + 2.5) for place, path in enumerate(hits)}

@@ -247,7 +247,7 @@ def _hit_row(hit: "api.Hit", width: int) -> Row:
     if start:
         snippet = plain("…", MUTED) + snippet
     if hit.by_meaning:
-        snippet = plain("by meaning: ", "$secondary") + snippet
+        snippet = plain("by meaning: " if text else "by the meaning of its title", "$secondary") + snippet
     tier = plain(hit.tier.label.removesuffix("-term"), TIER_STYLES.get(hit.tier, MUTED))
     tier = plain("closed", "$error") if hit.closed else tier
     return Row(

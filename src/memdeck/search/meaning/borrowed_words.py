@@ -38,6 +38,7 @@ _SOUND_OF_LETTER = str.maketrans(
 _LATIN_LETTER = _SOUND_OF_LETTER | str.maketrans("eiouyеиоуыэюйh", "eiouieiouieuih", "ьъ") | {ord("х"): "h"}
 _PLURAL = re.compile("(?<=[^aiu])s$")
 _SOFT = re.compile("c(?=[eiy])|t(?=io)")
+_UNWRITTEN_H = re.compile("(?<=[st])h")
 _REPEATED = re.compile(r"(.)\1+")
 _SHORTEST_WORD = 4
 _FEWEST_SOUNDS, _COMPARED_SOUNDS = 3, 4
@@ -68,7 +69,8 @@ def _spellings(word: str) -> set[str]:
     """In Latin letters, with its vowels. Also with its ending, since the stem of «Краков» is «крак»."""
     roots = {_PLURAL.sub("", word), word} if word.isascii() else {stem(word), word}
     spelled = (_SOFT.sub("s", root.replace("ph", "f").replace("дж", "г")) for root in roots)
-    return {_REPEATED.sub(r"\1", root.translate(_LATIN_LETTER)).removesuffix("e") for root in spelled}
+    letters = (_UNWRITTEN_H.sub("", root).translate(_LATIN_LETTER) for root in spelled)
+    return {_REPEATED.sub(r"\1", root).removesuffix("e") for root in letters}
 
 
 def find_borrowed(scope: Scope, terms: Sequence[Term]) -> Borrowed:
