@@ -126,7 +126,8 @@ class LinkTable:
         def settle(names: list[int]) -> bool:
             rows = database.rows(
                 f"SELECT target, respelled, looked_at, note, {_LINK_COLUMNS}"
-                f" FROM links JOIN notes ON id = note WHERE {unsettled}"
+                " FROM links INDEXED BY unsettled_links"  # or each batch would go through every link
+                f" JOIN notes ON id = note WHERE {unsettled}"
                 f" AND links.name BETWEEN {names[0]} AND {names[-1]}",
                 *values,
             )
