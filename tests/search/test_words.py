@@ -267,6 +267,12 @@ def test_a_real_word_is_not_corrected_into_another(vault_of):
     assert ask("экарны").corrected == "экраны"
 
 
+def test_a_long_word_is_corrected_to_another_form_of_itself(vault_of):
+    ask = vault_of(a="A schizophrenic plan is no compliment.")
+    assert ask("schizophrenia").corrected == "schizophrenic"
+    assert (ask("complement").corrected, ask("play").corrected) == (None, None)
+
+
 @given(st.text("aZяЭёé漢1٣ \n.,:/<-_'’+#\u00a0\u00ad\u0301", max_size=12))
 def test_the_index_finds_the_same_words_token_by_token_as_a_query_does(text):
     tokens = [token.decode() for token in _tokens(text)]

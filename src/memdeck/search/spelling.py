@@ -1,8 +1,9 @@
 """Spelling correction for a query that found nothing.
 
-A word that the vault lacks may well be a real one, so a word of the dictionary is never corrected. The
-Russian dictionary is small, so there only a likely slip of the fingers counts, and the shorter the word, the
-fewer slips do. Other near words are only suggested.
+A word that the vault lacks may well be a real one, so a word of the dictionary is not corrected, but
+for the last letter of a long one, which gives a form of the same word. The Russian dictionary is small, so
+there only a likely slip of the fingers counts, and the shorter the word, the fewer slips do. Other near words
+are only suggested.
 """
 
 from collections.abc import Container, Iterator
@@ -66,7 +67,8 @@ def _one_edit_away(scope: Scope, word: str) -> str | None:
     edits = set(_edits(word) if word.isascii() else _russian_slips(word))
     known = {spelling for shard, _ in scope.snapshot.shards for spelling in edits.intersection(shard.words)}
     holders, best = max(((len(scope.postings(Term((edit,)))), edit) for edit in known), default=(0, ""))
-    return _as_written(scope, best) if holders and not is_in_dictionary(word) else None
+    is_another_form = word.isascii() and len(word) >= _SHORTEST_WITH_ANY_LETTER and best.startswith(word[:-1])
+    return _as_written(scope, best) if holders and (is_another_form or not is_in_dictionary(word)) else None
 
 
 def is_in_dictionary(word: str) -> bool:
