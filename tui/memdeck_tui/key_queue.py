@@ -31,6 +31,7 @@ class KeyQueue:
         self._app, self._deliver = app, deliver
         self._keys: deque[events.Key] = deque()
         self._task: asyncio.Task[None] | None = None
+        self._was_text = False
 
     @property
     def is_busy(self) -> bool:
@@ -43,6 +44,10 @@ class KeyQueue:
 
     async def _run(self) -> None:
         while self._keys and self._app.is_running and self._app.screen_stack:
+            if self._was_text and not self._keys[0].is_printable:  # the next letter need not wait
+                await self._settled()
+                self._was_text = False
+                continue
             key = self._keys.popleft()
             is_text = key.is_printable and is_typing(self._app.screen)
             if not is_text and await self._is_in_a_word(key):
@@ -53,7 +58,8 @@ class KeyQueue:
                 )
                 continue
             self._app.call_later(self._deliver, key)
-            if not (is_text and self._keys and self._keys[0].is_printable):
+            self._was_text = is_text
+            if not is_text:
                 await self._settled()
 
     async def _is_in_a_word(self, key: events.Key) -> bool:

@@ -31,6 +31,7 @@ PART_STRENGTH = 0.8
 _MOST_MATCHES_OF_A_TERM = 300
 _LONGEST_READ_WORD = 200
 _NEIGHBOUR_REACH = 24
+_SHORTEST_KEPT = 2000
 _SMALL_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzабвгдежзийклмнопрстуфхцчшщъыьэюя")
 _HEADER_KEY = re.compile(r"""^[ \t]*+(?:---+|\+\+\+|(?:#\+|[:"'])?[\w -]{1,40}["']?(?::(?!//)|= ))""", re.M)
 SNIPPET_LENGTH = 180
@@ -86,6 +87,15 @@ def searchable(text: str, body_start: int) -> Text:
     return Text(header + composed(without_blobs(redact(text[body_start:]))), len(header))
 
 
+def _folded(text: str) -> tuple[FoldedText, str]:
+    """And the same with a hyphen for every joiner."""
+    folded = FoldedText(text)
+    return folded, folded.text.replace("'", "-").replace("_", "-")
+
+
+_kept_folded = lru_cache(maxsize=64)(_folded)  # one key press brings mostly the same hits as the last
+
+
 class Finder:
     """Finds terms in a text. For speed, it stems only the words that start like a term."""
 
@@ -105,12 +115,11 @@ class Finder:
 
     def find(self, text: str) -> list[Match]:
         """In order, by position in the text as it is written."""
-        folded, matches = FoldedText(text), []
+        (folded, hyphenated), matches = (_folded if len(text) < _SHORTEST_KEPT else _kept_folded)(text), []
         for number, term in self._phrases:
             matches += [
                 Match(*span, number, 1.0) for span in islice(term.spans(folded), _MOST_MATCHES_OF_A_TERM)
             ]
-        hyphenated = folded.text.replace("'", "-").replace("_", "-")
         for start in self._starts:
             if start in hyphenated:
                 matches += islice(self._words_starting(start, folded, hyphenated), _MOST_MATCHES_OF_A_TERM)
