@@ -91,11 +91,13 @@ class Scope:
         return found
 
     def _stem(self, root: str) -> Postings:
-        return self._admitted(self.snapshot.postings(root).copy())
+        return self._admitted(self.snapshot.postings(root))
 
     def _admitted(self, found: Postings) -> Postings:
-        for document in self._left_out.intersection(found):
-            del found[document]
+        if left_out := self._left_out & found.keys():
+            found = found.copy()
+            for document in left_out:
+                del found[document]
         return found
 
     @property
