@@ -15,7 +15,7 @@ import pytest
 
 from memdeck import clock
 from memdeck.catalog.catalog import Catalog
-from memdeck.catalog.database import database_file
+from memdeck.catalog.database import Database, database_file
 from memdeck.doctor.checks import run_checks
 from memdeck.review.overview import Overview
 from memdeck.search.index import Index
@@ -353,3 +353,26 @@ def test_links_are_resolved_in_batches_of_names(home, monkeypatch):
     catalog = Catalog.load(home.vault)
     assert [each.link.target for each in catalog.broken_links() if each.source == source] == ["x", "y"]
     assert list(catalog.links(source)) == there
+
+
+def test_the_process_may_end_while_a_thread_asks(tmp_path):
+    code = """
+import sys, threading
+from pathlib import Path
+from memdeck.catalog.database import Database
+
+database, started = Database(Path(sys.argv[1])), threading.Event()
+
+def ask():
+    with database.transaction():
+        started.set()
+        for number in range(5000):
+            database.put(str(number), number)
+
+threading.Thread(target=ask, daemon=True).start()
+started.wait()
+"""
+    file = tmp_path / "catalog.sqlite3"
+    done = subprocess.run([sys.executable, "-c", code, file], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert Database(file).get("4999") == 4999

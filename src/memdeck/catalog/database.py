@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import wraps
 from itertools import chain
 from pathlib import Path
@@ -164,7 +164,7 @@ class Database:
             file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._connection = connection
-        weakref.finalize(self, connection.close)
+        weakref.finalize(self, _close, connection, self._lock)
         for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
             connection.execute(f"PRAGMA {pragma}")
         return connection
@@ -207,6 +207,12 @@ class Database:
         self._create_tables()
 
 
+def _close(connection: sqlite3.Connection, lock: AbstractContextManager[object]) -> None:
+    """At exit another thread may still be in a query, and closing under it crashes the process."""
+    with lock:
+        connection.close()
+
+
 class _HasDatabase(Protocol):
     @property
     def _database(self) -> Database: ...
@@ -235,7 +241,8 @@ def name_hash(link_name: str) -> int:
 
 
 def is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _CANNOT_WRITE
+    is_closed = isinstance(error, sqlite3.ProgrammingError)  # as it is for a thread that runs on at exit
+    return not is_closed and getattr(error, "sqlite_errorcode", 0) & 0xFF not in _CANNOT_WRITE
 
 
 def _storable(values: Sequence[object]) -> list[object]:
