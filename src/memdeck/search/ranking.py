@@ -44,7 +44,7 @@ class Boost:
         self._scope, self._active = scope, active
         self._listed = {str(path) for topic in topics for path in topic.paths}
         self._folders = tuple(path + os.sep for path in self._listed)
-        self.most = (LISTED_FILE_BOOST if topics else 1) * ACTIVE_CONTEXT_BOOST
+        self.most = (LISTED_FILE_BOOST if topics else 1) * (ACTIVE_CONTEXT_BOOST if active else 1)
         """The largest ratio between two notes' factors."""
         if scope.snapshot.cached("has cards", lambda: any(r.origin for r in scope.snapshot.rows if r)):
             self.most /= CLOSED_BOOST * min(ORIGIN_BOOST.values())
