@@ -13,7 +13,7 @@ from memdeck.search.passages import PREFIX_LETTERS, Text, searchable
 from memdeck.search.query import EITHER_TAG, Condition, Term, parse_day, parse_tier
 from memdeck.search.whoosh.shard import Postings, Row
 from memdeck.vault.layout import Tier
-from memdeck.vault.text import UnreadableError, plain, read_text
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
 
 _MOST_PREFIX_STEMS = 40
@@ -136,7 +136,9 @@ class Scope:
             row = self.rows[document]
             if any(term.spans(FoldedText(composed(f"{row.title}\n{os.path.basename(row.path)}")))):
                 found[document] = min(part[document] for part in parts)
-            elif occurrences := sum(1 for _ in term.spans(FoldedText(composed(without_blobs(_read(row)))))):
+                continue
+            text = FoldedText(composed(without_blobs(text_or_empty(row.path))))
+            if occurrences := sum(1 for _ in term.spans(text)):
                 found[document] = occurrences
         return found
 
@@ -151,14 +153,7 @@ def _shortest_first(some_words: set[str]) -> list[str]:
 
 
 def searchable_text(row: Row) -> Text:
-    return searchable(_read(row), row.body_start)
-
-
-def _read(row: Row) -> str:
-    try:
-        return plain(read_text(row.path))
-    except UnreadableError:
-        return ""
+    return searchable(text_or_empty(row.path), row.body_start)
 
 
 def _filtered_rows(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[int, Row]:
