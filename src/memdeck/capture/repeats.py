@@ -11,8 +11,8 @@ from memdeck.cards.card import CardType, read_card_header
 from memdeck.cards.library import Card, Library
 from memdeck.cards.similarity import Gist, rule_gist
 from memdeck.catalog.catalog import Catalog
-from memdeck.notes.note import read_note
 from memdeck.vault.context import SHARED
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.use_log import REPEATED, mark, record
 from memdeck.vault.vault import Vault
 
@@ -38,7 +38,7 @@ def count_repeats(vault: Vault, candidates: Sequence[Candidate], *, dry_run: boo
                 card for card in rules[rule_gist(said.text)] if card.context in (candidate.context, SHARED)
             )
             if said.date and (rule := next((c for c in alike if _was_in_force(catalog, c, said)), None)):
-                occasion = mark(said.source) + mark(read_note(rule.path).text)
+                occasion = mark(said.source) + mark(text_or_empty(rule.path))
                 repeats.append((said.date, REPEATED, occasion, rule.path))
                 worded[at] = replace(candidate, text=rule.text)
     if not dry_run:

@@ -21,7 +21,7 @@ from memdeck.notes.tags import typed_tags
 from memdeck.vault.context import Context
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note, is_org
-from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, check_fits, check_size, plain
+from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, check_fits, check_size, plain, text_or_empty
 from memdeck.vault.vault import MissingPathError, Vault
 from memdeck.vault.walk import walk
 from memdeck.wording import one_line
@@ -118,7 +118,7 @@ def note_text(title: str, body: str, tags: Sequence[str] = (), *, dated: bool = 
 def move_note(plan: Plan, source: Path, wanted: Path) -> Path:
     target = plan.move(source, wanted)
     if is_org(source) and target.parent != source.parent:
-        for first, rest in dict.fromkeys(_ORG_ID.findall(read_note(source).text)):
+        for first, rest in dict.fromkeys(_ORG_ID.findall(text_or_empty(source))):
             attachments = source.parent / "data" / first / rest
             if attachments.is_dir() and attachments not in plan.folder_moves:
                 plan.move_folder(attachments, target.parent / "data" / first / rest)

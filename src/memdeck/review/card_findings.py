@@ -21,6 +21,7 @@ from memdeck.secrets.scan import redact
 from memdeck.vault.context import SHARED, common_context
 from memdeck.vault.layout import Tier
 from memdeck.vault.privacy import closed_view
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.use_log import UseLog, mark
 from memdeck.vault.vault import Vault
 from memdeck.wording import count, shorten
@@ -130,7 +131,7 @@ def _read_card(entry: Entry) -> list[object] | None:
 def _repeated(cards: list[_OpenCard], uses: UseLog) -> Iterator[CardFinding]:
     for card in cards:
         if repeats := uses.repeats(card.entry.path):
-            wording = mark(read_note(card.entry.path).text)
+            wording = mark(text_or_empty(card.entry.path))
             if repeats := [line for line in repeats if line.occasion.endswith(wording)]:
                 why = f"you said it again in {count(len(repeats), 'conversation')}, last on {repeats[-1].day}"
                 marks = (mark(f"{len(repeats)} {repeats[-1].occasion}"),)

@@ -20,7 +20,7 @@ from memdeck.review.verbs import move_or_close, notes_for, plan_for, report_date
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import is_note, is_org
 from memdeck.vault.templates import built_in_template, filled, has_placeholder, read_template
-from memdeck.vault.text import plain, with_lines_added
+from memdeck.vault.text import plain, text_or_empty, with_lines_added
 from memdeck.vault.vault import Vault
 
 TEMPLATES = ("pattern", "lesson", "reference", "decision")
@@ -29,7 +29,7 @@ TEMPLATES = ("pattern", "lesson", "reference", "decision")
 def template_names(vault: Vault) -> list[str]:
     """The four built in, and whatever else the person keeps in the templates folder."""
     paths = vault.templates.glob("*.md")
-    own = sorted(path.stem for path in paths if has_placeholder(read_note(path).text, "notes"))
+    own = sorted(path.stem for path in paths if has_placeholder(text_or_empty(path), "notes"))
     return list(dict.fromkeys([*TEMPLATES, *own]))
 
 

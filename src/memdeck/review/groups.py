@@ -19,6 +19,7 @@ from memdeck.search.meaning.settings import model_folder
 from memdeck.sync.conflict_copies import is_conflict_copy
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import TEMPLATE_FOLDERS, is_org
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.wording import count
 
@@ -158,10 +159,9 @@ def _members(stored: list[Any]) -> list[Member]:
 
 
 def _open_tasks(entry: Entry) -> int:
-    from memdeck.notes.note import read_note
     from memdeck.notes.tasks import read_tasks
 
-    return sum(task.status.is_open for task in read_tasks(read_note(entry.path).text, org=is_org(entry.path)))
+    return sum(task.status.is_open for task in read_tasks(text_or_empty(entry.path), org=is_org(entry.path)))
 
 
 def _newest(entries: list[Entry]) -> Iterator[Entry]:
@@ -178,7 +178,7 @@ def _without_mixed_days(subject: Subject) -> Subject:
     from memdeck.review.terms import SharedWords
 
     def is_mixed(entry: Entry) -> bool:
-        lines = [line for line in read_lines(entry.path, read_note(entry.path).text) if not line.depth]
+        lines = [line for line in read_lines(entry.path, text_or_empty(entry.path)) if not line.depth]
         jots = ["\n".join(line.written) for line in lines if line.text != line.written[0].strip()]
         return 2 * sum(not SharedWords(tuple(subject.words)).spans(jot) for jot in jots) > len(lines)
 

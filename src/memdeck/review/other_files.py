@@ -9,10 +9,9 @@ from memdeck.catalog.catalog import Catalog, Entry
 from memdeck.lazy_regex import lazy
 from memdeck.notes.dates import AmbiguousDateError, parse_date
 from memdeck.notes.links import find_links, is_canvas
-from memdeck.notes.note import read_note
 from memdeck.secrets.scan import redact
 from memdeck.vault.layout import Tier
-from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, UnreadableError, nfc, read_bytes
+from memdeck.vault.text import MEGABYTE, NOTE_LIMIT, UnreadableError, nfc, read_bytes, text_or_empty
 from memdeck.vault.vault import Vault
 
 _NOT_THE_PERSONS = lazy(
@@ -56,7 +55,7 @@ def loose_files(catalog: Catalog, context: str | None = None) -> list[Entry]:
         found -= catalog.linked_files(found)
     for canvas in filter(is_canvas, catalog.whole.listing.attachments) if found else ():
         targets = (
-            catalog.resolver.resolve(canvas, link) for link in find_links(canvas, read_note(canvas).text)
+            catalog.resolver.resolve(canvas, link) for link in find_links(canvas, text_or_empty(canvas))
         )
         found -= {target.path for target in targets if target}
     return file_entries(catalog, found)

@@ -33,6 +33,7 @@ from memdeck.review.queue import is_emptied_by
 from memdeck.vault.context import SHARED, common_context
 from memdeck.vault.layout import Archiving, Tier
 from memdeck.vault.paths import is_note, is_org
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import MissingPathError, Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import count
@@ -119,7 +120,7 @@ def decide(
 def report_dated_tasks(plan: Plan, entries: list[Entry], carried: Sequence[Task] = ()) -> None:
     """For notes that go to the archive. `carried` are tasks that live on in another note."""
     notes = [entry.path for entry in entries if is_note(entry.path)]
-    tasks = [task for path in notes for task in read_tasks(read_note(path).text, org=is_org(path))]
+    tasks = [task for path in notes for task in read_tasks(text_or_empty(path), org=is_org(path))]
     had, kept = (Counter(t.due for t in each if t.due and t.status.is_open) for each in (tasks, carried))
     if days := list((had - kept).elements()):
         plan.notices.append(leaving_today(days))

@@ -16,6 +16,7 @@ from memdeck.notes.note import read_note
 from memdeck.vault.context import SHARED
 from memdeck.vault.layout import BRAIN, CONFIG_NAME, PLAIN, PROJECTS, TIERS, WORKSPACE, Layout, Tier
 from memdeck.vault.paths import absolute, glob_pattern, in_any_case, is_backup_folder, is_note
+from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import is_skipped_name
 from memdeck.wording import one_line, shorten, with_tilde
@@ -237,8 +238,8 @@ def _projects(root: Path) -> FolderScan | None:
 def _described(root: Path, projects: list[Path]) -> FolderScan:
     found = FolderScan(PROJECTS)
     for project in projects:
-        identity = Header(load_mapping(read_note(project / PROJECTS.project_card).text) or {})
-        code = _CODE_PATH.search(read_note(in_any_case(project / PROJECTS.project_index)).text)
+        identity = Header(load_mapping(text_or_empty(project / PROJECTS.project_card)) or {})
+        code = _CODE_PATH.search(text_or_empty(in_any_case(project / PROJECTS.project_index)))
         directory = _code_directory(root, project, code[1]) if code else ""
         if code and not directory:
             found.notices.append(
@@ -328,7 +329,7 @@ def _topic(folder: Path) -> str:
 
 def _obsidian_daily_folder(root: Path) -> list[Path]:
     with suppress(ValueError, TypeError, KeyError, AttributeError):
-        settings = json.loads(read_note(root / ".obsidian" / "daily-notes.json").text)
+        settings = json.loads(text_or_empty(root / ".obsidian" / "daily-notes.json"))
         folder = absolute(settings["folder"].strip("/"), root)
         if root in folder.parents and os.path.isdir(folder):
             return [folder]

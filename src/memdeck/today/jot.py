@@ -23,7 +23,7 @@ from memdeck.notes.tasks import read_mark
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import TIERS, Tier
 from memdeck.vault.paths import absolute, is_org
-from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain
+from memdeck.vault.text import NOTE_LIMIT, check_fits, check_size, plain, text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import walk
 from memdeck.wording import one_line, shorten
@@ -156,7 +156,7 @@ def note_of_the_day(vault: Vault, context: Context, day: date, *, short_term_onl
 
 def _obsidian_habit(vault: Vault) -> list[Habit]:
     with suppress(ValueError, TypeError, AttributeError):
-        settings = json.loads(read_note(vault.root / ".obsidian" / "daily-notes.json").text)
+        settings = json.loads(text_or_empty(vault.root / ".obsidian" / "daily-notes.json"))
         folder, template = (settings.get(key, "").strip("/ ") for key in ("folder", "template"))
         path = absolute(f"./{template.removesuffix('.md')}.md", vault.root) if template else None
         return [
@@ -226,7 +226,7 @@ def _spelled(format: str, day: date) -> str:
 def _opening(vault: Vault, path: Path, template: Path | None, today: date) -> str:
     if is_org(path):  # org-roam knows a note by its id
         return f":PROPERTIES:\n:ID:       {uuid.uuid4()}\n:END:\n#+title: {today}\n"
-    text = read_note(template).text if template and vault.inside(template) and vault.exists(template) else ""
+    text = text_or_empty(template) if template and vault.inside(template) and vault.exists(template) else ""
     if text.strip() and "<%" not in text:  # only the Templater plugin can run that
         usual = {"date": _USUAL_NAME, "time": "HH:mm", "title": f"[{path.stem}]"}
         return (

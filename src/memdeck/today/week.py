@@ -24,6 +24,7 @@ from memdeck.projects.state import state_path
 from memdeck.today.finish import DONE
 from memdeck.vault.layout import Tier
 from memdeck.vault.paths import NOTE_SUFFIXES, is_org
+from memdeck.vault.text import text_or_empty
 from memdeck.wording import one_line, shorten
 
 DAYS = 7
@@ -165,7 +166,7 @@ def _in_git(catalog: Catalog, since: date) -> Iterator[tuple[str, Deed]]:
                         ticks[path] |= dict.fromkeys(new & _open_in(path, changes), day)
     for path, days in ticks.items():
         if days and (entry := catalog.entry(path)) and entry.searched:
-            still = _done_in(path, read_note(path).text, "")
+            still = _done_in(path, text_or_empty(path), "")
             yield from ((entry.context, Deed(day, text, path)) for text, day in days.items() if text in still)
 
 
@@ -199,7 +200,7 @@ def _in_notes(catalog: Catalog, since: date) -> Iterator[tuple[str, Deed]]:
             and is_formal(task.mark)
         ):
             text = lines.get(entry.path) or lines.setdefault(
-                entry.path, read_note(entry.path).text.split("\n")
+                entry.path, text_or_empty(entry.path).split("\n")
             )
             own = [
                 *text[task.line - 1 : task.line],

@@ -18,7 +18,7 @@ from memdeck.sync.conflict_copies import is_conflict_copy
 from memdeck.vault.context import SHARED, Context
 from memdeck.vault.layout import TIERS, Tier
 from memdeck.vault.paths import is_note
-from memdeck.vault.text import UnreadableError
+from memdeck.vault.text import UnreadableError, text_or_empty
 from memdeck.vault.vault import Vault
 from memdeck.wording import ago, count
 
@@ -31,7 +31,7 @@ def check_projects(vault: Vault) -> Iterator[Finding]:
     for context in vault.contexts:
         for name, budget in LINE_BUDGETS.items():
             path = project_file(context, name)
-            if path and (lines := len(read_note(path).text.rstrip().split("\n"))) > budget:
+            if path and (lines := len(text_or_empty(path).rstrip().split("\n"))) > budget:
                 yield Finding(Kind.OVER_BUDGET, path, f"has {lines:,} lines; its budget is {budget}")
         state = state_path(vault, context)
         if state and os.path.isfile(state):

@@ -93,7 +93,7 @@ def fuse(
     snippets = {d: _snippet(scope, ranking, d, near[d]) for d in shares if shares[d] < _STRAY_WORDS}
     snippets |= {d: _respelled_snippet(scope, query, borrowed, d) for d in best if d in respelled}
     rests_on_meaning = bool(best) and all(shares.get(d, 1) < _SURE_SHARE for d in best)
-    loose = rests_on_meaning and not any(_is_sure(vectors, text, vector, nearness, d) for d in best)
+    loose = rests_on_meaning and not _is_any_sure(vectors, text, vector, nearness, best)
     total = len(ranking.found.union(near))
     return Fused(total, [(scores[d], d) for d in best], snippets, loose, bool(respelled))
 
@@ -128,12 +128,14 @@ def _stands_out(near: Near) -> bool:
     return near.cosine >= CLOSE or near.lead >= _CLEAR_LEAD
 
 
-def _is_sure(vectors: Vectors, text: str, query: Floats, nearness: Nearness, document: int) -> bool:
+def _is_any_sure(vectors: Vectors, text: str, query: Floats, nearness: Nearness, hits: list[int]) -> bool:
     """In a large vault even random letters are close to some note, but no closer than to other letters."""
-    near, order = nearness.of(document), nearness.in_order
+    order = nearness.in_order
     rival = nearness.of(order[min(_RIVAL_PLACE, len(order) // 2)])
-    is_close = near.cosine >= CLOSE or near.lead - rival.lead >= _SURE_GAP
-    return is_close and near.cosine >= _cosine_to_gibberish(vectors, text, query) + _GIBBERISH_MARGIN
+    close = [
+        n.cosine for n in map(nearness.of, hits) if n.cosine >= CLOSE or n.lead - rival.lead >= _SURE_GAP
+    ]
+    return bool(close) and max(close) >= _cosine_to_gibberish(vectors, text, query) + _GIBBERISH_MARGIN
 
 
 def _is_gibberish(vectors: Vectors, text: str, query: Floats, best_cosine: float) -> bool:
