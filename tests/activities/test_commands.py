@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memdeck.activities.edits import add_activity, link_activities
-from memdeck.activities.read import listed_paths, parse_activities, read_activities
+from memdeck.activities.listed_files import listed_paths
+from memdeck.activities.parse import parse_activities
+from memdeck.activities.read import read_activities
 from memdeck.errors import MemdeckError
 from memdeck.vault.text import CONFIG_LIMIT
 from savings import SAVINGS

@@ -8,7 +8,8 @@ import pytest
 from memdeck import clock
 from memdeck.search.index import Index
 from memdeck.search.scope import Filters
-from memdeck.search.search import search, similar
+from memdeck.search.search import search
+from memdeck.search.similar import similar
 from memdeck.vault.layout import Tier
 
 COACHING = "Short-Term-Memory/Coaching"

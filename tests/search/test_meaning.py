@@ -154,7 +154,8 @@ def test_an_agent_learns_nothing_of_private_notes(vault):
     assert (agent.search("сон").total, agent.search("собака")) == (0, before)
     assert backlog.coverage(agent.index)[:3] == (3, 3, 3)
     assert neighbours.note_vectors(agent.index, [vault.root / LONG / "diary/Night.md"]) == {}
-    assert "Night" not in [near.row.title for near in neighbours.near_text(agent.index, "сон", Filters(), 9)]
+    nearest = neighbours.near_notes(agent.index, [before.hits[0].path], Filters(), 99)
+    assert len(nearest) == 2 and "Night" not in [near.row.title for near in nearest]
 
 
 def test_a_secret_is_neither_embedded_nor_shown_nor_cached(vault, embedded):

@@ -1,7 +1,8 @@
 import json
 from pathlib import Path
 
-from memdeck.activities.read import listed_paths, read_activities
+from memdeck.activities.listed_files import listed_paths
+from memdeck.activities.read import read_activities
 from memdeck.notes.note import read_note
 from memdeck.vault import machine
 from memdeck.vault.config import load_vault

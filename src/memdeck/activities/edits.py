@@ -6,18 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from memdeck.activities.read import (
-    LIST_DEPTH,
-    NOTHING,
-    Activity,
-    Field,
-    listed_keywords,
-    listed_paths,
-    name_key,
-    parse_activities,
-    read_activities,
-    strip_markup,
-)
+from memdeck.activities.listed_files import listed_paths
+from memdeck.activities.parse import LIST_DEPTH, NOTHING, listed_keywords, parse_activities, strip_markup
+from memdeck.activities.read import Activity, Field, name_key, read_activities
 from memdeck.changes.plan import Plan
 from memdeck.errors import MemdeckError
 from memdeck.hints import Action, Hint

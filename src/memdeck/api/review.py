@@ -169,7 +169,7 @@ class Review:
     ) -> list[api.Hit]:
         """Long-term notes that these could be merged into, or else only these `words` of theirs."""
         from memdeck.notes import words as wording
-        from memdeck.search.search import similar
+        from memdeck.search.similar import similar
 
         if query := " ".join(wording.meaningful(wording.words(words[:_LONGEST_COMPARED]))):
             return list(self._memory.search(query, tiers=["long_term"], limit=limit, refresh=refresh).hits)

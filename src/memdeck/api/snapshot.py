@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memdeck.activities.read import listed_paths, read_activities, resolver_for
+from memdeck.activities.listed_files import listed_paths, resolver_for
+from memdeck.activities.read import read_activities
 from memdeck.cards.candidate import Box
 from memdeck.cards.inbox_store import Item, items
 from memdeck.catalog.catalog import Catalog, Entry

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdeck import clock
-from memdeck.activities.read import CrossLink, listed_paths, read_activities
+from memdeck.activities.listed_files import listed_paths
+from memdeck.activities.read import CrossLink, read_activities
 from memdeck.brief.budget import Section, clipped, fit, room_left
 from memdeck.capture.transcripts import expiry_warning
 from memdeck.cards import briefing

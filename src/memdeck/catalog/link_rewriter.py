@@ -102,7 +102,7 @@ class LinkRewriter:
             link for name in ((".org", ".md") if mixed else (source,)) for link in find_links(name, text)
         ]
         if source == str(self.vault.memory_index):
-            from memdeck.activities.read import parse_activities
+            from memdeck.activities.parse import parse_activities
 
             listed = [link for activity in parse_activities(text).activities for link in activity.files]
             links += [link for link in listed if link.style is Style.LISTED]

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from memdeck.activities.read import name_key, parse_activities, read_activities
+from memdeck.activities.parse import parse_activities
+from memdeck.activities.read import name_key, read_activities
 from memdeck.notes.links import find_links
 from memdeck.review.log import parse_decision, read_log
 from memdeck.secrets.scan import redact

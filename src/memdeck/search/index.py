@@ -39,6 +39,8 @@ _UNSAVED_BYTES = 200_000
 _SHORT_BUILD_BYTES = 4_000_000
 """If another process is indexing at most this much, a search waits for it."""
 _MOST_WAIT_SECONDS = 20
+_RELOAD_GROWTH = 1.2
+"""A build shows its new shards when it has read this many times more. After each one would be quadratic."""
 _FILE_CLOCK_LAG_NS = 20_000_000
 _FEW_NOTES = 3
 _MERGE_FACTOR = 4
@@ -64,7 +66,7 @@ class Snapshot:
         self.missing = dict(listing.notes)
         self._cache: dict[Hashable, Any] = {}
         self._holders: dict[str, list[tuple[Shard, int]]] = {}
-        """The shards of each stem that `stems_from` has listed. Most stems are in one, and a look is slow."""
+        """The shards of each stem that `find_stems` has listed. Most stems are in one, and a look is slow."""
 
     def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
         """Memoised, since search as you type repeats most of its work at each key press."""
@@ -84,7 +86,8 @@ class Snapshot:
 
         return self.cached(stem, read)
 
-    def stems_from(self, prefix: str) -> set[str]:
+    def find_stems(self, prefix: str) -> set[str]:
+        """Also notes which shards hold them, so that reading their postings is quicker."""
         holders = defaultdict(list)
         for shard, first in self.shards:
             for stem in shard.stems_from(prefix):
@@ -255,9 +258,13 @@ class Index:
         """False if another process is building already."""
         from memdeck.changes.lock import BusyError, locked
 
+        loaded = 0
+
         def report(done: int, has_new_shard: bool) -> None:
-            if has_new_shard:
+            nonlocal loaded
+            if has_new_shard and done >= loaded * _RELOAD_GROWTH:
                 self._load_snapshot(listing)
+                loaded = done
             if on_progress:
                 on_progress(Progress(done, len(job)))
 
@@ -275,6 +282,7 @@ class Index:
                     if missing:
                         job = self._job(missing, merged)
                         self._write_shards(job, report)
+                        self._load_snapshot(listing)
                 finally:
                     self._build_status.unlink(missing_ok=True)
                 self._remove_unused()

@@ -113,7 +113,7 @@ class Scope:
         return self._admitted(found)
 
     def _by_prefix(self, term: Term) -> Postings:
-        stems = _shortest_first(self.snapshot.stems_from(term.stem[:PREFIX_LETTERS]))[:_MOST_PREFIX_STEMS]
+        stems = _shortest_first(self.snapshot.find_stems(term.stem[:PREFIX_LETTERS]))[:_MOST_PREFIX_STEMS]
         found = self._with_stems(term, set(stems), 1)
         return self.postings(term) | found if term.also else found
 
@@ -124,7 +124,7 @@ class Scope:
         if len(term.words[0]) < 3:
             del completions[_MOST_COMPLETIONS:]
         else:
-            self.snapshot.stems_from(term.words[0])  # to learn which shards need no look
+            self.snapshot.find_stems(term.words[0])
         return self._with_stems(term, set(map(stem, completions)), _COMPLETION_WEIGHT)
 
     def _phrase(self, term: Term, known: Postings) -> Postings:

@@ -1,22 +1,18 @@
 """Running a search: activities, then the notes of every context, then spelling correction if none match."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memdeck import clock
 from memdeck.activities.read import read_activities
 from memdeck.errors import MemdeckError
 from memdeck.hints import Action, Hint
-from memdeck.notes.note import is_standing, read_note
-from memdeck.notes.words import LONGEST_WORD, STOP_WORDS, is_cjk, words
+from memdeck.notes.words import is_cjk
 from memdeck.search.engine import Engine
 from memdeck.search.index import Index
-from memdeck.search.passages import SNIPPET_LENGTH, Snippet, repeated_endings, shortened, snippet
+from memdeck.search.passages import Snippet, repeated_endings, snippet
 from memdeck.search.query import Condition, Query, parse_query
 from memdeck.search.ranking import RERANKED, Boost, Ranking, matching, rank
 from memdeck.search.results import Hit, Results
@@ -35,7 +31,6 @@ if TYPE_CHECKING:
 
 ENGINE: Engine = WhooshEngine()
 DEFAULT_LIMIT = 10
-_WORDS_OF_A_NOTE = 25
 EVERYWHERE = Filters()
 
 
@@ -84,52 +79,7 @@ def problems(index: Index) -> list[Problem]:
     return [p for p in (*index.snapshot.listing.problems, *unreadable) if not index.vault.hides(p.path)]
 
 
-def similar(index: Index, paths: Sequence[Path], limit: int = DEFAULT_LIMIT) -> list[Hit]:
-    """Long-term notes on the same subject as these."""
-    notes = [read_note(path) for path in paths]
-    frequent = Counter(
-        words(" ".join(f"{note.title} " * 3 + " ".join(note.tags) + " " + note.body for note in notes))
-    )
-    keywords = [w for w, _ in frequent.most_common() if w not in STOP_WORDS and len(w) > 3 and w.isalpha()]
-    text = " ".join(word[:LONGEST_WORD] for word in keywords[:_WORDS_OF_A_NOTE])
-    context = index.vault.place(paths[0], notes[0].claimed_by).context
-    filters, most = Filters(tiers=(Tier.LONG_TERM,)), limit + len(paths) + 5
-    results = search(index, text, filters, limit=most, active=context, words_only=True)
-    hits = [] if results.corrected else list(results.hits)
-    if has_meaning(index.vault):
-        with suppress(MemdeckError):  # a search says what is wrong
-            hits = _with_neighbours(index, paths, filters, most, hits)
-    return [
-        hit
-        for hit in hits
-        if not hit.closed
-        and Path(hit.path) not in paths
-        and not is_standing(index.vault, hit.path, pinned=False)
-    ][:limit]
-
-
-def _with_neighbours(
-    index: Index, paths: Sequence[Path], filters: Filters, most: int, by_words: list[Hit]
-) -> list[Hit]:
-    """Joined by place, not by score, which for a whole note's words has no scale. Meaning wins a tie."""
-    from memdeck.search.meaning.backlog import catch_up
-    from memdeck.search.meaning.neighbours import RELATED, near_notes, unrelated
-    from memdeck.search.meaning.vectors import vectors_of
-
-    if vectors := vectors_of(index.vault):  # or a note that has just moved would be judged by words alone
-        catch_up(vectors, Scope(index.vault, index.snapshot, EVERYWHERE), [], embeds=True)
-    far = unrelated(index, paths, (hit.path for hit in by_words))
-    hits = {hit.path: hit for hit in by_words if Path(hit.path) not in paths and hit.path not in far}
-    merit = {path: 1 / (place + 2.5) for place, path in enumerate(hits)}
-    related = [near for near in near_notes(index, paths, filters, most) if near.cosine >= RELATED]
-    for place, (row, cosine, passage, line) in enumerate(related):
-        shown = shortened(Snippet(passage, [], line), SNIPPET_LENGTH)
-        hits.setdefault(row.path, _hit(index.vault, row, shown, cosine)._replace(by_meaning=True))
-        merit[row.path] = merit.get(row.path, 0) + 1 / (place + 2)
-    return [hits[path]._replace(score=merit[path]) for path in sorted(merit, key=lambda path: -merit[path])]
-
-
-def _hit(vault: Vault, row: Row, shown: Snippet, score: float) -> Hit:
+def as_hit(vault: Vault, row: Row, shown: Snippet, score: float) -> Hit:
     place = vault.place(row.path, row.claimed_by)
     hit = Hit(row.path, row.title, place.context, place.tier, date.fromordinal(row.day), shown, score)
     has_expired = 0 < row.valid_until <= clock.today().toordinal()
@@ -198,7 +148,7 @@ class _Search:
             shown = shown or snippet(
                 scope.text(document), row.title, ranking.finder, ranking.weights, repeated
             )
-            hits.append(_hit(vault, row, shown, score)._replace(by_meaning=document not in ranking.found))
+            hits.append(as_hit(vault, row, shown, score)._replace(by_meaning=document not in ranking.found))
         if not fused:
             return Results(query.text, len(ranking.found), topics, hits)
         self._is_respelled = fused.is_respelled

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdeck.activities.read import Activity, ActivityIndex, CrossLink, listed_paths, resolver_for
+from memdeck.activities.read import Activity, ActivityIndex, CrossLink
 from memdeck.notes.words import LONGEST_WORD, meaningful, stem, words
 from memdeck.search.query import Query, whole_term
 from memdeck.vault.vault import Vault
@@ -30,6 +30,10 @@ class Topic(NamedTuple):
 def as_topics(
     vault: Vault, index: ActivityIndex, activities: Sequence[Activity], notes: Iterable[str] | None = None
 ) -> list[Topic]:
+    if not activities:
+        return []
+    from memdeck.activities.listed_files import listed_paths, resolver_for
+
     resolver = resolver_for(vault, activities, notes)
     return [
         Topic(

@@ -1,4 +1,4 @@
-"""The notes nearest in meaning to a text or to other notes. It shows neighbours, and gives no verdict.
+"""The notes nearest in meaning to other notes. It shows neighbours, and gives no verdict.
 
 Each function returns nothing where meaning is off, and may raise `MeaningUnavailableError`, as importing
 this may. None refreshes the index, and a note that is not embedded yet is nobody's neighbour.
@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdeck.search.index import Index
+from memdeck.search.meaning.backlog import catch_up
 from memdeck.search.meaning.nearness import Nearness, passage_of
 from memdeck.search.meaning.settings import needs_extra
-from memdeck.search.meaning.vectors import Floats, Vectors, direction, passages_in, vectors_of
+from memdeck.search.meaning.vectors import Floats, direction, passages_in, vectors_of
 from memdeck.search.scope import Filters, Scope
 from memdeck.search.whoosh.shard import Row
 
@@ -33,10 +34,10 @@ class Neighbour(NamedTuple):
     line: int
 
 
-def near_text(index: Index, text: str, filters: Filters, limit: int) -> list[Neighbour]:
-    """Loads the model."""
-    vectors = vectors_of(index.vault)
-    return _nearest(vectors, index, vectors.model.embed([text])[0], filters, limit, set()) if vectors else []
+def embed_latest(index: Index) -> None:
+    """The few notes that a search would embed first."""
+    if vectors := vectors_of(index.vault):
+        catch_up(vectors, Scope(index.vault, index.snapshot, Filters()), [], embeds=True)
 
 
 def near_notes(index: Index, paths: Sequence[Path | str], filters: Filters, limit: int) -> list[Neighbour]:
@@ -51,7 +52,14 @@ def near_notes(index: Index, paths: Sequence[Path | str], filters: Filters, limi
             parts.append(direction(vectors.model.embed(texts)))
     if not parts:
         return []
-    return _nearest(vectors, index, direction(np.array(parts)), filters, limit, set(map(str, paths)))
+    searched, own = Scope(index.vault, index.snapshot, filters).rows, set(map(str, paths))
+    vectors.waiting(searched.values())
+    nearness, found = Nearness(vectors, searched, direction(np.array(parts))), []
+    for document in islice((d for d in nearness.in_order if searched[d].path not in own), limit):
+        near = nearness.of(document)
+        passage = passage_of(searched[document], near)
+        found.append(Neighbour(searched[document], near.cosine, passage.text, passage.line))
+    return found
 
 
 def unrelated(index: Index, paths: Sequence[Path | str], others: Iterable[str]) -> set[str]:
@@ -88,19 +96,6 @@ def note_vectors(index: Index, paths: Iterable[Path | str]) -> dict[str, Floats]
     rows = _rows_at(index, paths)
     vectors.waiting(rows)
     return {row.path: direction(vectors.unit_vectors(held)) for row in rows if (held := vectors.records(row))}
-
-
-def _nearest(
-    vectors: Vectors, index: Index, vector: Floats, filters: Filters, limit: int, left_out: set[str]
-) -> list[Neighbour]:
-    rows = Scope(index.vault, index.snapshot, filters).rows
-    vectors.waiting(rows.values())
-    nearness, found = Nearness(vectors, rows, vector), []
-    for document in islice((d for d in nearness.in_order if rows[d].path not in left_out), limit):
-        near = nearness.of(document)
-        passage = passage_of(rows[document], near)
-        found.append(Neighbour(rows[document], near.cosine, passage.text, passage.line))
-    return found
 
 
 def _rows_at(index: Index, paths: Iterable[Path | str]) -> list[Row]:
