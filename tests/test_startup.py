@@ -1,5 +1,6 @@
 """What a new interpreter imports. `w`, `brief` and `hook start` spend most of their time on that."""
 
+import os
 import subprocess
 import sys
 
@@ -57,3 +58,20 @@ for module in list(pkgutil.walk_packages(memdeck.cli.__path__, "memdeck.cli.")):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "memdeck.cli.entry" in done.stdout.split()
+
+
+def test_the_frame_rate_is_set_before_textual_reads_it():
+    script = "import memdeck_tui.app, textual.constants as constants; print(constants.MAX_FPS)"
+    env = {name: value for name, value in os.environ.items() if name != "TEXTUAL_FPS"}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=env)
+    assert done.stdout == "1000\n"
+
+
+def test_a_search_loads_the_parser_of_activities_only_where_there_are_some(home):
+    def imported():
+        return memdeck("search", "okapi", env={"PYTHONPROFILEIMPORTTIME": "1"}, fresh=True).stderr
+
+    home.write("memory-index.md", "### Practice\n- Keywords: client\n")
+    assert "memdeck.activities.parse" in imported()
+    home.vault.memory_index.unlink()
+    assert "memdeck.activities.parse" not in imported()

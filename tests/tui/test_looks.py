@@ -142,13 +142,14 @@ async def test_an_agents_environment_gets_the_agents_view(home, monkeypatch):
         assert hidden not in "\n".join(seen)
 
 
-async def test_a_search_shows_more_on_request(home):
+@pytest.mark.parametrize(("size", "hits"), [((80, 24), 10), ((120, 40), 14), ((120, 60), 24)])
+async def test_a_search_shows_a_screenful_and_more_on_request(home, size, hits):
     for number in range(25):
         home.write(f"{SHORT}/{number}.md", f"Otter number {number}.\n")
-    async with opened(home.vault) as person:
+    async with opened(home.vault, size=size) as person:
         await person.type("otter", "escape")
         first = {item.value for item in person.app.screen.notes.rows.items}
-        assert "20 of 25 notes" in person.screen
+        assert f"{hits} of 25 notes" in person.screen
         await person.press("end", "enter")
         assert "│ 25 notes" in person.screen
         assert str(person.app.screen.note) not in first

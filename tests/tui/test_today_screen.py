@@ -107,3 +107,13 @@ async def test_today_stays_until_a_search_has_results(vault, monkeypatch):
         may_answer.set()
         await person.sees("Search")
         assert "Call M." not in person.screen
+
+
+async def test_a_search_from_today_has_the_whole_screen_and_one_in_a_context_does_not(vault):
+    async with opened(vault, None, size=(120, 40)) as person:
+        await person.type("posts")
+        assert "Search" in person.screen
+        assert "Contexts" not in person.screen and "Where you stopped" not in person.screen
+        await person.press("ctrl+u")
+        await person.type("/w coaching\rposts")
+        assert all(title in person.screen for title in ("Search", "Contexts", "Where you stopped"))

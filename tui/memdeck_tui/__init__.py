@@ -1,11 +1,15 @@
 """The terminal app. Every rule lives in the core; this only shows it and calls it."""
 
+import os
 import sys
 from importlib.util import LazyLoader, find_spec, module_from_spec
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 __all__ = ["dialogs", "flows"]
+
+# A change waits for the next frame, and only what has changed is painted. Textual reads this on import.
+os.environ.setdefault("TEXTUAL_FPS", "1000")
 
 
 def _lazy_import(name: str) -> ModuleType:

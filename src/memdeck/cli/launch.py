@@ -27,8 +27,6 @@ def open_app(config: str | None, named: str | None = None, *, review: bool = Fal
     gc.set_threshold(100_000, 50, 100)
     # Reading the vault keeps a thread busy; this lets a key press get its turn sooner.
     sys.setswitchinterval(0.001)
-    # A change waits for the next frame, and Textual paints only what has changed.
-    os.environ.setdefault("TEXTUAL_FPS", "1000")
 
     _drop_empty_no_color()
     from memdeck_tui.app import MemdeckApp

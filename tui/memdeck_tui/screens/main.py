@@ -42,7 +42,7 @@ _SEARCH_GUIDE = """\
 
 English and Russian words match in any of their forms.
 """
-_FIRST_HITS = 20
+_LINES_AROUND_HITS = 12
 _MOST_PREVIEWED_NAMES = 60
 _MORE_HITS = 80
 _ROOMY_COLUMNS = 100
@@ -81,7 +81,7 @@ class MainScreen(CommandScreen):
         self._previous_context: str | None = None
         self._tier: Tier | None = None
         """None until the notes are read, and it is known which tier has any."""
-        self._query, self._with_archive, self._hit_limit = "", False, _FIRST_HITS
+        self._query, self._with_archive, self._more_hits = "", False, 0
         self._results: api.Results | None = None
         self._has_new_results = False
         self._words_only = self._shows_meaning = False
@@ -123,11 +123,11 @@ class MainScreen(CommandScreen):
         contexts = self.session.vault.contexts
         self.context = next((c for c in contexts if c.name == self.context.name), contexts[0])
         self._status.show("today" if self._in_today else self.context.name)
-        if self._in_today and not self._query:
-            return
-        self._contexts.show_contexts(self.session, self.context)
-        self._stopped.show_context(self.session, self.context)
-        self._show_notes(keep_place=keep_place)
+        self._make_room_for_results()
+        if not self._in_today:
+            self._contexts.show_contexts(self.session, self.context)
+            self._stopped.show_context(self.session, self.context)
+            self._show_notes(keep_place=keep_place)
 
     def _show_notes(self, *, keep_place: bool = False) -> None:
         snapshot = self.session.snapshot
@@ -144,7 +144,6 @@ class MainScreen(CommandScreen):
     def reveal(self, path: Path, context: str) -> None:
         """Shows a note in its list, now or as soon as the vault has been read again."""
         self.line.input.value = self._query = ""
-        self._make_room_for_results(False)
         if context != self.context.name or self._in_today:
             self.action_w(context)
         self._tier, self._note_to_reveal = tab_of(self.session.vault.place(path).tier), path
@@ -158,8 +157,8 @@ class MainScreen(CommandScreen):
         if is_new := words != self._query:
             if not (self.today.display or (words and self._query)):
                 self.query_one(Footer).refresh()
-            self._query, self._results, self._hit_limit = words, None, _FIRST_HITS
-            self._make_room_for_results(bool(words))
+            self._query, self._results, self._more_hits = words, None, 0
+            self._make_room_for_results()
             if self.zoomed not in (None, self.notes):
                 self.zoom(None)
             self.preview.stop_loading()
@@ -180,26 +179,29 @@ class MainScreen(CommandScreen):
         """Today stays until there are results, so that the screen is not painted empty first."""
         if self._query and self.today.display:
             self._show_today_if(False)
-            self._show_context()
 
-    def _make_room_for_results(self, is_searching: bool) -> None:
-        """Only in a narrow terminal, as a new layout slows the first key of a search."""
-        self._stopped.set_class(is_searching and self.size.width < _ROOMY_COLUMNS, "-hidden")
+    def _make_room_for_results(self) -> None:
+        """A search from Today is in no context. Elsewhere panels stay if they can, as a layout is slow."""
+        is_cramped = bool(self._query) and self.size.width < _ROOMY_COLUMNS
+        self._stopped.set_class(self._in_today or is_cramped, "-hidden")
+        self._contexts.set_class(self._in_today, "-hidden")
 
     def on_resize(self) -> None:
-        self._make_room_for_results(bool(self._query))
+        self._make_room_for_results()
 
     @property
     def _wants_meaning(self) -> bool:
         return self.session.has_meaning and not self._words_only
 
     def _searcher(self, *, words_only: bool) -> Callable[[], "api.Results"]:
+        # Hits are grouped by context, so with more than fit, weak ones would push good ones out of sight.
+        fitting = max((self.size.height - _LINES_AROUND_HITS) // 2, api.DEFAULT_HITS)
         # With nothing typed, a trial search loads what the first key would have to wait for.
         return partial(
             self.session.memory.search,
             self._query or ("a" if words_only else "notes"),
             archive=self._with_archive,
-            limit=self._hit_limit,
+            limit=fitting + self._more_hits,
             prefer=self.context.name,
             typing=True,
             words_only=words_only,
@@ -408,7 +410,7 @@ class MainScreen(CommandScreen):
     @on(RowList.Chosen, "#notes")
     def _note_chosen(self, event: RowList.Chosen) -> None:
         if event.value is MORE:
-            self._hit_limit += _MORE_HITS
+            self._more_hits += _MORE_HITS
             self._search(is_update=True)
         elif isinstance(event.value, Branch):
             self.notes.toggle(event.value)
@@ -433,7 +435,6 @@ class MainScreen(CommandScreen):
             self._previous_context, self.context, self._tier = self.context.name, context, None
         self.line.input.value, self._in_today = "", False
         self._show_today_if(False)
-        self._make_room_for_results(False)
         self._show_context()
 
     def action_command(self) -> None:

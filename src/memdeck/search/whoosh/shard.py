@@ -77,6 +77,8 @@ class Shard:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()  # Whoosh seeks, then reads
+        self._listed: dict[str, bytes] = {}
+        """The table's entries that `stems_from` has passed. Looking one up costs as much as its postings."""
         with self._reading():
             stored = (folder / "notes").read_bytes()
             if zlib.crc32(data := memoryview(stored)[4:]).to_bytes(4) != stored[:4]:
@@ -99,7 +101,7 @@ class Shard:
 
     def postings(self, stem: str, first_id: int) -> Postings:
         with self._reading():
-            if not (term := self._terms.get(_FIELD + stem.encode())):
+            if not (term := self._listed.get(stem) or self._terms.get(_FIELD + stem.encode())):
                 return {}
             start, size = _TERM.unpack(term)[-2:]
             block = BytesIO(os.pread(self._blocks.fileno(), size - _BLOCK.size, start + _BLOCK.size))
@@ -109,8 +111,9 @@ class Shard:
     def stems_from(self, prefix: str) -> list[str]:
         start = _FIELD + prefix.encode()
         with self._reading():
-            keys = takewhile(lambda key: key.startswith(start), self._terms.keys_from(start))
-            return [key[len(_FIELD) :].decode() for key in keys]
+            items = takewhile(lambda item: item[0].startswith(start), self._terms.items_from(start))
+            self._listed |= (found := {key[len(_FIELD) :].decode(): term for key, term in items})
+            return list(found)
 
     @cached_property
     def words(self) -> list[str]:
