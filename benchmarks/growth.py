@@ -1,9 +1,9 @@
 """What happens over time: a thousand small updates, and a vault ten times the size."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from unittest.mock import patch
 
 from app_speed import building_rows
@@ -42,20 +42,29 @@ def tenfold_rows(bench: Bench) -> Iterator[Row]:
     notes = bench.options.notes
     small, large = bench.generated("onefold", notes), bench.generated("tenfold", notes * 10)
     small, large = (bench.site_for(site.root, reviewed=True) for site in (small, large))
-    for (name, runs, base), (_, _, grown) in zip(_trials(small), _trials(large), strict=True):
-        bases, costs = zip(*((base(), grown()) for _ in range(runs)), strict=True)
-        seconds, baseline = (median(cost.processor_seconds for cost in some) for some in (costs, bases))
+
+    def rows(
+        name: str, bases: Sequence[Cost], costs: Sequence[Cost], middle: Callable = median
+    ) -> Iterator[Row]:
+        seconds, baseline = (middle([cost.processor_seconds for cost in some]) for some in (costs, bases))
         what = f"{name}, {notes * 10:,} generated notes, processor time"
         yield ratio(what, seconds, MOST_GROWTH, f"that of {notes:,}", baseline)
         if size := max(cost.megabytes for cost in costs):
             yield Row("its peak memory", f"{size:.0f} MB", f"{MOST_MEGABYTES} MB", size <= MOST_MEGABYTES)
+
+    small.commit()
+    large.commit()
+    # One short build may fall in a fast or a slow spell, so ten of them surround the long one.
+    builds = [first_index(site) for site in [small] * 5 + [large] + [small] * 5]
+    yield from rows("first index", builds[:5] + builds[6:], builds[5:6], mean)
+    for (name, runs, base), (_, _, grown) in zip(_trials(small), _trials(large), strict=True):
+        bases, costs = zip(*((base(), grown()) for _ in range(runs)), strict=True)
+        yield from rows(name, bases, costs)
     shutil.rmtree(large.root)
 
 
 def _trials(site: Site) -> Iterator[tuple[str, int, Callable[[], Cost]]]:
     """Each with how often to run it. A first run can be had only once."""
-    site.commit()
-    yield "first index", 1, lambda: first_index(site)
     yield "`search`", _RUNS, site.memdeck("search", *site.some_words(2, 1)).cost
     for name, (command, _) in everyday_commands(site).items():
         yield f"the first {name}", 1, command.cost
