@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -124,6 +123,8 @@ SHELLS = ("bash", "zsh", "fish")
 
 
 def print_shell_code(shell: str, config: str | None) -> None:
+    import shlex
+
     quote = _fish_quote if shell == "fish" else shlex.quote
     words = {
         # By its full path: /w must go on working after a virtual environment is left.

@@ -1,13 +1,12 @@
 """The interface of a search engine. Each engine is a folder beside this file, such as `whoosh/`."""
 
-from collections import defaultdict
 from typing import Protocol
 
 from memdeck.search.query import Query
 from memdeck.search.scope import Scope
 
-Scores = defaultdict[int, float]
-"""By document id."""
+Scores = list[float]
+"""One for each of the snapshot's rows."""
 
 
 class Engine(Protocol):

@@ -228,12 +228,17 @@ def adjacent_terms(matches: list[Match], gap: int) -> set[tuple[int, int]]:
 
 def word_pairs(text: str, matches: list[Match], wanted: set[tuple[str, str]]) -> set[tuple[str, str]]:
     """Those of these pairs of stems that a match makes with a word beside it, stop words included."""
-    pairs, stems = set[tuple[str, str]](), set[str]().union(*wanted)
+    pairs = set[tuple[str, str]]()
+    firsts, seconds = ({pair[side] for pair in wanted} for side in (0, 1))
     for start, end, _, strength in matches:
-        onwards = WORD.findall(fold(text[start : end + _NEIGHBOUR_REACH]))[:2] if strength == 1 else []
-        if onwards and stem(onwards[0]) in stems:
-            before = WORD.findall(fold(text[max(0, start - _NEIGHBOUR_REACH) : start]))[-1:]
-            pairs.update(pairwise(map(stem, before + onwards)))
+        if strength == 1 and (onwards := WORD.findall(fold(text[start : end + _NEIGHBOUR_REACH]))):
+            own = stem(onwards[0])
+            if own in firsts and onwards[1:]:
+                pairs.add((own, stem(onwards[1])))
+            if own in seconds and (
+                before := WORD.findall(fold(text[max(0, start - _NEIGHBOUR_REACH) : start]))
+            ):
+                pairs.add((stem(before[-1]), own))
     return pairs & wanted
 
 

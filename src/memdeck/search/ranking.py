@@ -98,8 +98,10 @@ def matching(engine: Engine, scope: Scope, query: Query) -> set[int]:
     if query.days and query.days[0] == query.days[1]:
         day = query.days[0].toordinal()
         found.update(document for document, row in scope.rows.items() if row.day == day)
-    found.intersection_update(*map(scope.postings, query.required))
-    return found.difference(*map(scope.postings, query.excluded))
+    for term in query.required:
+        found.intersection_update(scope.postings(term))
+    found.difference_update(*map(scope.postings, query.excluded))
+    return found
 
 
 def _add_dates(scope: Scope, scores: Scores, first: int, last: int) -> None:

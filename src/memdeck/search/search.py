@@ -17,7 +17,6 @@ from memdeck.search.query import Condition, Query, parse_query
 from memdeck.search.ranking import RERANKED, Boost, Ranking, matching, rank
 from memdeck.search.results import Hit, Results
 from memdeck.search.scope import Filters, Scope, resolved
-from memdeck.search.spelling import corrected, spellings
 from memdeck.search.topics import as_topics, matching_activities, nearest_activities
 from memdeck.search.whoosh.engine import WhooshEngine
 from memdeck.search.whoosh.shard import DamagedShardError, Row
@@ -181,6 +180,8 @@ class _Search:
 
     def _without_match(self, query: Query, results: Results) -> Results:
         """No note has the words. `results` may have hits by meaning."""
+        from memdeck.search.spelling import corrected, spellings
+
         archive = self._scope(query, self._filters._replace(tiers=(Tier.ARCHIVE,)))
         results = results._replace(in_archive=len(matching(ENGINE, archive, query)))
         # A word that some note has is no typo, even if the filters leave that note out.

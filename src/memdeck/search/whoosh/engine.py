@@ -27,7 +27,10 @@ class WhooshEngine:
 
     def scores(self, scope: Scope, query: Query) -> Scores:
         if not query.terms:
-            return Scores(float, dict.fromkeys(_titled(scope, query), idf(0, len(scope.rows))))
+            scores = _scores(scope, [])
+            for document in _titled(scope, query):
+                scores[document] = idf(0, len(scope.rows))
+            return scores
         *earlier, last = query.terms
         # While a word is typed, the words before it keep their scores.
         scores = scope.snapshot.cached(
@@ -35,7 +38,7 @@ class WhooshEngine:
         ).copy()
         _add_term(scope, scores, last)
         if query.has_relative_days:
-            for document in scores.keys() & scope.in_period(query.days):
+            for document in scope.in_period(query.days):
                 scores[document] *= PERIOD_BOOST
         return scores
 
@@ -47,7 +50,7 @@ def _titled(scope: Scope, query: Query) -> list[int]:
 
 
 def _scores(scope: Scope, terms: list[Term]) -> Scores:
-    scores = Scores(float)
+    scores = [0.0] * len(scope.snapshot.rows)
     for term in terms:
         _add_term(scope, scores, term)
     return scores
