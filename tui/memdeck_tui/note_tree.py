@@ -27,7 +27,7 @@ ORDERS: dict[str, Callable[["api.ListedNote"], Any] | None] = {
 }
 
 
-@dataclass(unsafe_hash=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Branch:
     """A folder or a tag. Two are equal if they have the same place, so the cursor survives a reload."""
 
@@ -48,16 +48,15 @@ def build_tree(notes: Sequence["api.ListedNote"], grouping: Grouping, order: str
     if grouping is Grouping.FLAT:
         return Branch((), notes=ordered)
     root, groups = Branch(()), _by_tag(ordered) if grouping is Grouping.TAGS else _by_folder(ordered)
-    for place in sorted(groups, key=lambda place: [name.casefold() for name in place]):
+    for place in sorted(groups, key=lambda place: "\0".join(place).casefold()):
         branch = root
         for depth, name in enumerate(place, 1):
             branch = branch.branches.setdefault(name, Branch(place[:depth]))
             branch.size += len(groups[place])
         branch.notes = groups[place]
     if grouping is Grouping.TAGS:  # a note may have two tags below the same one
-        for branch in root.walk():
-            if branch.branches:
-                branch.size = len({note.entry.path for each in branch.walk() for note in each.notes})
+        for branch in (branch for top in root.branches.values() if top.branches for branch in top.walk()):
+            branch.size = len({note.entry.path for each in branch.walk() for note in each.notes})
     return root
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from operator import add
 from pathlib import Path
@@ -18,7 +19,7 @@ from memdeck_tui.commands import APP_WORDING
 from memdeck_tui.note_tree import ORDERS, Branch, Grouping, build_tree
 from memdeck_tui.text import MUTED, TABS, TIER_STYLES, age, dotted, highlighted, plain
 from memdeck_tui.widgets.labels import Clickable
-from memdeck_tui.widgets.row_list import Item, Row, RowList, fixed_row
+from memdeck_tui.widgets.row_list import Item, ItemLike, Row, RowList, fixed_row
 
 MORE = object()
 """The value of the row that asks for more hits."""
@@ -127,14 +128,14 @@ class NoteList(Vertical):
         key = next(holders, ())
         self._unfolded_here.update({Branch(key[: depth + 1]): True for depth in range(len(key))})
 
-    def _items(self, parent: Branch) -> Iterator[Item]:
+    def _items(self, parent: Branch) -> Iterator[ItemLike]:
         for branch in parent.branches.values():
             is_unfolded = self.is_unfolded(branch)
-            yield Item(branch, partial(_branch_row, branch, is_unfolded))
+            yield _BranchItem(branch, is_unfolded)
             if is_unfolded:
                 yield from self._items(branch)
         indent = "  " * len(parent.key)
-        yield from [Item(listed.entry.path, partial(_note_row, listed, indent)) for listed in parent.notes]
+        yield from [_NoteItem(listed.entry.path, listed, indent) for listed in parent.notes]
 
     def show_results(
         self,
@@ -222,16 +223,29 @@ def _holding(
     return results._replace(total=max(results.total, len(results.hits))), groups
 
 
-def _branch_row(branch: Branch, is_unfolded: bool, _width: int) -> Row:
-    arrow = plain("  " * (len(branch.key) - 1) + ("▾ " if is_unfolded else "▸ "), MUTED)
-    return Row(arrow + plain(branch.key[-1], "bold $secondary"), plain(f"{branch.size:,}", "$secondary"))
+@dataclass(slots=True)
+class _BranchItem:
+    value: Branch
+    is_unfolded: bool
+    height = 1
+
+    def draw(self, _width: int) -> Row:
+        *above, name = self.value.key
+        arrow = plain("  " * len(above) + ("▾ " if self.is_unfolded else "▸ "), MUTED)
+        return Row(arrow + plain(name, "bold $secondary"), plain(f"{self.value.size:,}", "$secondary"))
 
 
-def _note_row(listed: "api.ListedNote", indent: str, _width: int) -> Row:
-    mark = (
-        plain("! ", "$error") if listed.entry.problem else plain("• " if listed.waiting else "  ", "$accent")
-    )
-    return Row(plain(indent) + mark + plain(listed.entry.title), plain(age(listed.day), MUTED))
+@dataclass(slots=True)
+class _NoteItem:
+    value: str
+    listed: "api.ListedNote"
+    indent: str
+    height = 1
+
+    def draw(self, _width: int) -> Row:
+        entry, day, waiting, _ = self.listed
+        mark = plain("! ", "$error") if entry.problem else plain("• " if waiting else "  ", "$accent")
+        return Row(plain(self.indent) + mark + plain(entry.title), plain(age(day), MUTED))
 
 
 def _hit_row(hit: "api.Hit", width: int) -> Row:

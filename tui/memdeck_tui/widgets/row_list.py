@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 from textwrap import wrap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from rich.segment import Segment
 from textual import events
@@ -41,6 +41,17 @@ class Item(NamedTuple):
     draw: Callable[[int], Row]
     """Draws the row for a given width."""
     height: int = 1
+
+
+class ItemLike(Protocol):
+    """For a list of thousands, where a `partial` for each row's `draw` would be felt."""
+
+    @property
+    def value(self) -> Any: ...
+    @property
+    def draw(self) -> Callable[[int], Row]: ...
+    @property
+    def height(self) -> int: ...
 
 
 class _Painting(NamedTuple):
@@ -91,7 +102,7 @@ class RowList(ScrollView, can_focus=True):
     def __init__(self, id: str | None = None, classes: str = "", *, click_chooses: bool = False) -> None:
         super().__init__(id=id, classes=classes)
         self._click_chooses, self.auto_links = click_chooses, False
-        self.items: Sequence[Item] = []
+        self.items: Sequence[ItemLike] = []
         self._offsets = [0]
         self._selectable: list[int] = []
         self._cursor = 0
@@ -103,12 +114,12 @@ class RowList(ScrollView, can_focus=True):
         return self.items[self._selectable[self._cursor]].value if self._selectable else None
 
     def show(
-        self, items: Sequence[Item], empty: str = "", *, at: Any = None, keep_place: bool = False
+        self, items: Sequence[ItemLike], empty: str = "", *, at: Any = None, keep_place: bool = False
     ) -> None:
         """Moves the cursor to the value `at`. With `keep_place` it keeps its value, or its position."""
         wanted = at if at is not None else self.value if keep_place else None
         self.items, self._empty = items, empty
-        self._offsets = [0, *accumulate(item.height for item in items)]
+        self._offsets = [0, *accumulate([item.height for item in items])]
         self._selectable = [number for number, item in enumerate(items) if item.value is not None]
         size = Size(0, self._offsets[-1])
         if self.styles.auto_dimensions or not self.size:
