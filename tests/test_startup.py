@@ -67,11 +67,14 @@ def test_the_frame_rate_is_set_before_textual_reads_it():
     assert done.stdout == "1000\n"
 
 
-def test_a_search_loads_the_parser_of_activities_only_where_there_are_some(home):
-    def imported():
-        return memdeck("search", "okapi", env={"PYTHONPROFILEIMPORTTIME": "1"}, fresh=True).stderr
+def test_a_search_parses_the_activities_only_after_they_have_changed(home):
+    def parses():
+        done = memdeck("search", "client", env={"PYTHONPROFILEIMPORTTIME": "1"}, fresh=True)
+        return "memdeck.activities.parse" in done.stderr, "Practice" in done.stdout
 
     home.write("memory-index.md", "### Practice\n- Keywords: client\n")
-    assert "memdeck.activities.parse" in imported()
+    assert [parses(), parses()] == [(True, True), (False, True)]
+    home.write("memory-index.md", "### Practice\n- Keywords: clinic\n")
+    assert parses()[0] and not home.memory().search("client").activities
     home.vault.memory_index.unlink()
-    assert "memdeck.activities.parse" not in imported()
+    assert parses() == (False, False)

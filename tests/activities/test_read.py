@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from made_up import TOKEN
 from memdeck.activities.edits import add_activity
 from memdeck.activities.listed_files import listed_paths
 from memdeck.activities.parse import parse_activities
@@ -13,7 +14,7 @@ from memdeck.activities.read import read_activities
 from memdeck.errors import MemdeckError
 from memdeck.vault.privacy import closed_view
 from savings import SAVINGS
-from support import memdeck
+from support import files_under, memdeck
 
 INDEX = """\
 # Индекс
@@ -367,3 +368,28 @@ def test_a_private_activity_in_a_nested_list_stays_hidden(plain_home):
     assert [a.name for a in read_activities(closed_view(plain_home.vault)).activities] == ["Garden", "Budget"]
     shown = memdeck("show", "memory-index.md", env={"CLAUDE_CODE_SESSION_ID": "one"}).stdout
     assert shown.strip() == NESTED.strip()
+
+
+def everything_in(index):
+    activities = [vars(a) | {"fields": {k: vars(f) for k, f in a.fields.items()}} for a in index.activities]
+    return repr((activities, index.cross_links, index.table_end, index.warnings))
+
+
+@pytest.mark.parametrize("variant", ["clean", "wikilink", "link", "commented-out"])
+def test_the_cache_gives_what_the_parser_does_even_if_it_is_damaged(home, variant):
+    text = VARIANTS[variant] + "\n### Odd\n- Keywords: one\n- Keywrods: two\n"
+    home.write("memory-index.md", text)
+    parsed = parse_activities(text, commented_too=False)
+    assert parsed.warnings and parsed.cross_links
+    assert [everything_in(read_activities(home.vault)) for _ in range(2)] == [everything_in(parsed)] * 2
+    cache = home.vault.cache_folder / "activities"
+    whole = cache.read_bytes()
+    for damaged in (whole.replace(b"money", b"honey"), whole[:-9], b""):
+        cache.write_bytes(damaged)
+        assert everything_in(read_activities(home.vault)) == everything_in(parsed)
+
+
+def test_a_secret_among_the_keywords_is_not_cached(home):
+    home.write("memory-index.md", f"### Deploys\n- Keywords: {TOKEN}\n")
+    assert read_activities(home.vault).activities[0].name == "Deploys"
+    assert not any(TOKEN.encode() in data for data in files_under(home.vault.cache_folder).values())

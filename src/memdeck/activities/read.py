@@ -1,15 +1,18 @@
 """The activities of memory-index.md, with their keywords, files and cross-links.
 
-Many vaults have no such file, so the parser is imported only for one that has.
+Every search and brief reads them, and parsing would add a tenth to each. So the result is cached.
 """
 
 import os
 from bisect import bisect_left
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdeck.lazy_regex import lazy
 from memdeck.notes.file_names import fold_name
+from memdeck.secrets.scan import find_secrets
+from memdeck.vault import machine
 from memdeck.vault.privacy import AgentView
 from memdeck.vault.text import CONFIG_LIMIT, UnreadableError, read_text
 from memdeck.vault.vault import Vault
@@ -119,10 +122,8 @@ def read_activities(vault: Vault, listing: FileListing | None = None) -> Activit
     """Without what the vault hides. A `listing` saves the walk that resolving wikilinks takes."""
     if not os.path.lexists(vault.memory_index):
         return ActivityIndex()
-    from memdeck.activities.parse import parse_activities
-
     try:
-        index = parse_activities(read_text(vault.memory_index, CONFIG_LIMIT), commented_too=False)
+        index = _parsed(vault, read_text(vault.memory_index, CONFIG_LIMIT))
     except UnreadableError as error:
         return ActivityIndex(problem=Problem(str(vault.memory_index), error.cause))
     if isinstance(vault, AgentView) and vault.hides_anything:
@@ -130,3 +131,35 @@ def read_activities(vault: Vault, listing: FileListing | None = None) -> Activit
 
         return visible_part(vault, index, listing)
     return index
+
+
+def _parsed(vault: Vault, text: str) -> ActivityIndex:
+    cache, digest = vault.cache_folder / "activities", sha256(text.encode()).digest()
+    if (known := machine.read_cache(cache)) and known[0] == digest:
+        _, activities, rows, table_end, warnings = known
+        cross_links = [CrossLink(*row) for row in rows]
+        return ActivityIndex(list(map(_unpacked, activities)), cross_links, table_end, warnings=warnings)
+    from memdeck.activities.parse import parse_activities
+
+    index = parse_activities(text, commented_too=False)
+    if not find_secrets(text, allowed_too=True):  # no cache holds one
+        activities, rows = list(map(_packed, index.activities)), list(map(tuple, index.cross_links))
+        machine.write_cache(cache, (digest, activities, rows, index.table_end, index.warnings))
+    return index
+
+
+def _packed(activity: Activity) -> dict[str, Any]:
+    return vars(activity) | {
+        "files": [(link.style.value, *link[1:]) for link in activity.files],
+        "fields": {label: vars(field) for label, field in activity.fields.items()},
+    }
+
+
+def _unpacked(packed: dict[str, Any]) -> Activity:
+    from memdeck.notes.links import Link, Style
+
+    activity = Activity("")
+    vars(activity).update(packed)
+    activity.files = [Link(Style(style), *rest) for style, *rest in packed["files"]]
+    activity.fields = {label: Field(**offsets) for label, offsets in packed["fields"].items()}
+    return activity

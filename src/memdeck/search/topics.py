@@ -1,6 +1,7 @@
 """The first stage of a search: the activities of memory-index.md whose keywords match."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,8 +56,7 @@ def matching_activities(index: ActivityIndex, query: Query) -> list[Activity]:
     )
 
     def matches(keyword: str) -> bool:
-        term = whole_term(keyword)
-        return any(has_all(meaningful(list(spelling.words))) for spelling in (term, *term.also))
+        return any(map(has_all, _spellings(keyword)))
 
     def has_all(parts: list[str]) -> bool:
         return bool(parts) and all(stem(part) in stems or part.startswith(prefixes) for part in parts)
@@ -66,6 +66,12 @@ def matching_activities(index: ActivityIndex, query: Query) -> list[Activity]:
     activities = [*index.activities, *map(Activity, sides)]
     scored = [(sum(map(matches, _keywords(activity))), activity) for activity in activities]
     return [activity for score, activity in sorted(scored, key=lambda pair: -pair[0]) if score]
+
+
+@lru_cache(maxsize=5000)  # the app asks again at each key
+def _spellings(keyword: str) -> list[list[str]]:
+    term = whole_term(keyword)
+    return [meaningful(list(spelling.words)) for spelling in (term, *term.also)]
 
 
 def nearest_activities(index: ActivityIndex, query: Query) -> list[str]:

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
+from zlib import crc32
 
 from memdeck import __version__
 from memdeck.vault.json_parse import parse_object
@@ -64,16 +65,21 @@ def forget_old_files(state_folder: Path) -> None:
 
 def read_cache(path: Path) -> Any:
     """None where the cache is missing, damaged or another version's."""
-    with suppress(OSError, ValueError, EOFError, TypeError):
-        written_by, value = marshal.loads(path.read_bytes())
-        if written_by == CACHE_FORMAT:
-            return value
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if stored[:4] == _checksum(data := stored[4:]):
+            return marshal.loads(data)
     return None
 
 
 def write_cache(path: Path, value: Any) -> None:
     with suppress(OSError):  # a cache that cannot be saved only costs time
-        write_atomically(path, marshal.dumps((CACHE_FORMAT, value)))
+        data = marshal.dumps(value)
+        write_atomically(path, _checksum(data) + data)
+
+
+def _checksum(data: bytes) -> bytes:
+    return crc32(data, crc32(CACHE_FORMAT.encode())).to_bytes(4)
 
 
 def settings_file() -> Path:
