@@ -16,6 +16,7 @@ import pytest
 from memdeck import clock
 from memdeck.catalog.catalog import Catalog
 from memdeck.catalog.database import Database, database_file
+from memdeck.catalog.level import MANY_NOTES
 from memdeck.doctor.checks import run_checks
 from memdeck.review.overview import Overview
 from memdeck.search.index import Index
@@ -376,3 +377,11 @@ started.wait()
     done = subprocess.run([sys.executable, "-c", code, file], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert Database(file).get("4999") == 4999
+
+
+def test_a_long_first_reading_is_announced_once_and_not_on_stdout(plain_home):
+    for number in range(MANY_NOTES):
+        plain_home.write(f"{BLOG}/{number}.md", "- [ ] Write\n")
+    first, second = (memdeck("tasks", "--json", fresh=True) for _ in range(2))
+    assert (first.stderr.count("Reading many notes"), second.stderr) == (1, "")
+    assert json.loads(first.stdout) == json.loads(second.stdout)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
 from memdeck.catalog.database import Database, Row, database_file, name_hash, recovering, to_json
-from memdeck.catalog.level import level
+from memdeck.catalog.level import level, warn_of_wait
 from memdeck.catalog.note_dates import NoteDates
 from memdeck.errors import MemdeckError
 from memdeck.notes.file_names import fold_name
@@ -240,6 +240,7 @@ class Catalog:
         ):
             from memdeck.catalog.note_rows import read_tasks_of
 
+            warn_of_wait(len(unread))
             read_tasks_of(self._database, unread)
         where += f" AND is_open = {not finished}" + " AND due IS NOT NULL" * dated
         join = "JOIN tasks ON note = id"

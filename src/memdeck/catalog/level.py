@@ -1,12 +1,15 @@
 """Bringing the catalogue level with the files, the config and the allowlist."""
 
 from collections.abc import Callable, Collection
+from functools import cache
 from hashlib import sha256
 
 from memdeck.catalog.database import Database
 from memdeck.secrets.scan import false_alarms
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import FileListing, Stamp, at_or_below, walk
+
+MANY_NOTES = 2000
 
 
 def level(
@@ -39,6 +42,19 @@ def place_stored_notes(database: Database, vault: Vault) -> None:
     """Completes the rows that index workers have stored so far, and reads no note."""
     _follow_config(database, vault)
     _place_unplaced(database, vault)
+
+
+def warn_of_wait(notes_to_read: int) -> None:
+    """Logged, since any query may have to read. With no handler, Python prints it on stderr."""
+    if notes_to_read >= MANY_NOTES:
+        _warn_once()
+
+
+@cache
+def _warn_once() -> None:
+    import logging
+
+    logging.getLogger("memdeck").warning("Reading many notes into the catalogue. The next run is quicker.")
 
 
 def _place_unplaced(database: Database, vault: Vault) -> None:
@@ -100,4 +116,5 @@ def _store_changes(
             database.write("REPLACE INTO attachments VALUES (?)", zip(new_attachments))
             unsettle_links(database, came_or_went)
     changed = {path: stamp for path, stamp in now.notes.items() if outdated.get(path) != stamp}
+    warn_of_wait(len(changed))
     read_notes(database, vault, changed, before_reading)

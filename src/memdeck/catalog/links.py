@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memdeck.catalog.database import Database, Row, name_hash
+from memdeck.catalog.level import warn_of_wait
 from memdeck.notes.links import Lines, Link, Style, find_links, link_name
 from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
@@ -100,6 +101,7 @@ class LinkTable:
 
     def _read(self, where: str, *values: object) -> None:
         unread = self._database.rows(f"SELECT id, path FROM notes WHERE NOT links_read AND {where}", *values)
+        warn_of_wait(len(unread))
         for first in range(0, len(unread), _BATCH):
             batch = unread[first : first + _BATCH]
             rows = [(*row, number) for number, path in batch for row in _link_rows(path)]
