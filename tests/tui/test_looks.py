@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memdeck.api import Memory
 from memdeck_tui.themes import DARK, LIGHT
 from piloting import lines_of, luminance, opened
 
@@ -185,3 +186,40 @@ async def test_an_earlier_error_does_not_cover_a_dialog(home):
         await person.press("ctrl+n")
         assert "esc cancel" in person.screen
         assert "There is no command" not in person.screen + person.told
+
+
+async def test_enter_in_the_input_line_shows_more_hits_too(home):
+    for number in range(25):
+        home.write(f"{SHORT}/{number}.md", f"Otter number {number}.\n")
+    async with opened(home.vault, size=(80, 24)) as person:
+        await person.type("otter", "pagedown")
+        assert "enter More" in person.screen
+        await person.press("enter")
+        assert "│ 25 notes" in person.screen and "enter Read" in person.screen
+
+
+async def test_a_folders_preview_gives_names_as_they_are(home):
+    names = ["🗂️ Plans «a»", "*not* [bold] `x`"]
+    for number in range(32):
+        home.write(f"{SHORT}/{'ab'[number % 2]}/{number}.md", f"# {names[number // 2 % 2]}\n")
+    async with opened(home.vault, size=(120, 40)) as person:
+        assert all(name in person.screen for name in names) and "\\" not in person.screen
+
+
+async def test_the_cursor_ends_on_the_best_hit_when_indexing_does(home, monkeypatch):
+    best = home.write(f"{SHORT}/Otter.md", "An otter.\n")
+    home.write(f"{SHORT}/Zoo.md", "An otter, among others.\n")
+    search = Memory.search
+
+    def before_the_best_is_indexed(*arguments, **options):
+        results = search(*arguments, **options)
+        return results._replace(hits=results.hits[1:], total=1, unindexed=1)
+
+    async with opened(home.vault) as person:
+        monkeypatch.setattr(Memory, "search", before_the_best_is_indexed)
+        await person.type("otter")
+        assert person.app.screen.note.name == "Zoo.md"
+        monkeypatch.setattr(Memory, "search", search)
+        home.write(f"{SHORT}/Other.md", "Nothing.\n")
+        await person.sees("2 notes")
+        assert person.app.screen.note == best

@@ -83,7 +83,7 @@ class MainScreen(CommandScreen):
         """None until the notes are read, and it is known which tier has any."""
         self._query, self._with_archive, self._more_hits = "", False, 0
         self._results: api.Results | None = None
-        self._has_new_results = False
+        self._has_new_results = self._is_on_more = False
         self._words_only = self._shows_meaning = False
         self._note_to_reveal: Path | None = None
         self._status, self._contexts, self._stopped = StatusBar(session), ContextList(), WhereYouStopped()
@@ -170,6 +170,9 @@ class MainScreen(CommandScreen):
             self._leave_today_for_search()
         if event.submitted and self.today.display:
             self.today.contexts.action_choose()
+        elif event.submitted and not is_new and self.notes.rows.value is MORE:
+            self._show_more()
+            return
         elif event.submitted and (self.notes.rows.value or is_new):
             self.notes.rows.focus()
         if event.submitted and words:
@@ -232,7 +235,10 @@ class MainScreen(CommandScreen):
             self._show_results(results, by_meaning=True, is_update=True)
 
     def _show_results(self, results: "api.Results", *, by_meaning: bool, is_update: bool) -> None:
-        keep_place = is_update and self._results is not None and self._results.total > 0
+        old = self._results
+        # The best of the few notes indexed so far is no place that the person chose.
+        is_provisional = old and old.unindexed and old.hits and self.notes.rows.value == old.hits[0].path
+        keep_place = is_update and old is not None and old.total > 0 and not is_provisional
         key = self.key_of("search-archive")
         self._leave_today_for_search()
         self._results = self.notes.show_results(
@@ -257,7 +263,8 @@ class MainScreen(CommandScreen):
     @background("preview")
     async def _preview_highlighted(self) -> None:
         query, is_typing, self._has_new_results = self._query, self._has_new_results, False
-        if not self.is_typing:
+        was_on_more, self._is_on_more = self._is_on_more, self.notes.rows.value is MORE
+        if not self.is_typing or self._is_on_more != was_on_more:
             self.query_one(Footer).refresh()
         if is_typing:  # laying out a note would delay the next key
             await asyncio.sleep(_PREVIEW_DELAY_SECONDS)
@@ -279,7 +286,7 @@ class MainScreen(CommandScreen):
 
     def _show_branch(self, branch: Branch) -> None:
         names = [*branch.branches, *(note.entry.title for note in branch.notes[:_MOST_PREVIEWED_NAMES])]
-        listed = (re.sub(r"([^\w\s])", r"\\\1", name) for name in names[:_MOST_PREVIEWED_NAMES])
+        listed = (re.sub(r"([!-/:-@\[-^`{-~])", r"\\\1", name) for name in names[:_MOST_PREVIEWED_NAMES])
         self.preview.show_text(
             f"{branch.key[-1]} · {count(branch.size, 'note')}", "".join(f"- {name}\n" for name in listed)
         )
@@ -410,12 +417,15 @@ class MainScreen(CommandScreen):
     @on(RowList.Chosen, "#notes")
     def _note_chosen(self, event: RowList.Chosen) -> None:
         if event.value is MORE:
-            self._more_hits += _MORE_HITS
-            self._search(is_update=True)
+            self._show_more()
         elif isinstance(event.value, Branch):
             self.notes.toggle(event.value)
         else:
             self._read()
+
+    def _show_more(self) -> None:
+        self._more_hits += _MORE_HITS
+        self._search(is_update=True)
 
     def action_w(self, name: str = "") -> None:
         if not name:
@@ -500,6 +510,7 @@ class MainScreen(CommandScreen):
 
     def focus_hints(self) -> list[tuple[str, str]]:
         value = self.notes.rows.value
+        opens = "More" if value is MORE else "Read"
         if self.today.display and not self.line.is_completing:
             chooses = [("enter", self.today.enter_does)] if self.today.enter_does else []
             moves = [("↑↓", "Choose")] if self.is_typing else [("→", "Tasks")] * self.today.contexts.has_focus
@@ -509,9 +520,9 @@ class MainScreen(CommandScreen):
             return (
                 [("enter", "Run"), *completes]
                 if self.line.is_command
-                else completes or [("↑↓", "Choose"), ("enter", "Read" if self._query else "To the list")]
+                else completes or [("↑↓", "Choose"), ("enter", opens if self._query else "To the list")]
             )
-        does = {"contexts": "Switch", "notes": "Read" if value else ""}
+        does = {"contexts": "Switch", "notes": opens if value else ""}
         if isinstance(value, Branch):
             does["notes"] = "Fold" if self.notes.is_unfolded(value) else "Unfold"
         enter = does.get(self.focused.id or "") if self.focused else ""
