@@ -102,7 +102,7 @@ def test_only_what_changed_is_indexed_and_the_vault_is_not_written(home):
     files = home.files()
     fresh(home)
     shards = [shard for shard, _ in fresh(home).snapshot.shards]
-    assert [row.path for row in shards[0].rows] == [str(edited)]
+    assert shards[0].paths == [str(edited)]
     assert [shard.folder for shard in shards[1:]] == [first]
     assert home.files() == files
 

@@ -109,15 +109,14 @@ class ConversationIndex(Index):
         return is_quick
 
     def as_left(self) -> Snapshot:
-        """Without a look at the files."""
+        """Without a look at the files, so no document has a row."""
         self._load_snapshot(FileListing())
-        self.snapshot.rows = [row for shard, _ in self.snapshot.shards for row in shard.rows]
         return self.snapshot
 
     def forget(self, paths: set[str]) -> None:
         """A shard keeps the words of every part that it ever had."""
         shards = self.as_left().shards
-        clean = {shard.folder for shard, _ in shards if paths.isdisjoint(row.path for row in shard.rows)}
+        clean = {shard.folder for shard, _ in shards if paths.isdisjoint(shard.paths)}
         for folder in self._folder.parent.glob("*/*"):
             if folder not in clean:
                 remove_shard(folder)
@@ -210,7 +209,8 @@ def count_matching(vault: Vault, query: Query, only: str | None) -> int:
         spellings = ([term, *(other for other in term.also if not other.is_phrase)] for term in terms)
         holders = ({d for other in each for d in snapshot.postings(other.stem)} for each in spellings)
         held = Counter(document for documents in holders for document in documents)
-        found = {row.path for d, number in held.items() if number >= needed and (row := snapshot.rows[d])}
+        paths = [path for shard, _ in snapshot.shards for path in shard.paths]
+        found = {paths[document] for document, number in held.items() if number >= needed}
     finder = Finder(terms)
     for path in set(changed) - found:
         text = composed(store.read_part(path))

@@ -99,7 +99,7 @@ class Snapshot:
         return {word for shard, _ in self.shards for word in shard.words_from(prefix)}
 
     def live_rows(self, shard: Shard, first: int) -> list[Row]:
-        return [row for row in self.rows[first : first + len(shard.rows)] if row]
+        return [row for row in self.rows[first : first + len(shard.paths)] if row]
 
 
 class Index:
@@ -152,9 +152,9 @@ class Index:
         from memdeck.search.whoosh.writer import read_notes
 
         old, shard = self.snapshot, UnsavedShard(*read_notes(job, lambda *_: None))
-        new, added = Snapshot(old.listing), {row.path for row in shard.rows}
-        new.shards, new.rows = [*old.shards, (shard, len(old.rows))], [*old.rows, *shard.rows]
-        new.missing = {path: stamp for path, stamp in old.missing.items() if path not in added}
+        new = Snapshot(old.listing)
+        new.missing, new.shards = dict(old.missing), [*old.shards, (shard, len(old.rows))]
+        new.rows = old.rows + shard.claim(new.missing)
         self.snapshot = new
 
     def _index_missing(self, listing: FileListing, on_progress: Callable[[Progress], None] | None) -> None:
@@ -188,7 +188,6 @@ class Index:
     def _load_snapshot(self, listing: FileListing) -> None:
         opened = {shard.folder.name: shard for shard, _ in self.snapshot.shards}
         snapshot = Snapshot(listing)
-        unclaimed = snapshot.missing
         for name in self._names():  # the newest first, so a merged shard takes over from its parts
             try:
                 shard = opened.get(name) or (Shard(self._folder / name) if name[0].isdigit() else None)
@@ -197,10 +196,7 @@ class Index:
                 continue
             if shard:
                 snapshot.shards.append((shard, len(snapshot.rows)))
-                snapshot.rows += [
-                    row if unclaimed.get(row.path) == row.stamp and unclaimed.pop(row.path) else None
-                    for row in shard.rows
-                ]
+                snapshot.rows += shard.claim(snapshot.missing)
         self.snapshot = snapshot
 
     def _job(self, missing: dict[str, Stamp], merged: list[Row]) -> "Job":
@@ -226,7 +222,7 @@ class Index:
         snapshot = self.snapshot
         for shard, first in snapshot.shards:
             rows = snapshot.live_rows(shard, first)
-            if len(rows) * 2 < len(shard.rows):
+            if len(rows) * 2 < len(shard.paths):
                 merged += rows
             elif (size := indexing_cost(row.stamp for row in rows)) < _LARGEST_MERGED_BYTES:
                 by_class[size_class(size)].append(rows)

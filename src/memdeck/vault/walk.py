@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from memdeck.vault.vault import Vault
 
 Stamp = tuple[int, int, int]
 """Modification time, change time and size: equal stamps mean equal contents."""
+
+
+_name_of = attrgetter("name")
 
 
 class Problem(NamedTuple):
@@ -131,7 +135,7 @@ def walk_folders(
             listing.problems.append(Problem(folder, f"cannot be listed ({error.strerror})"))
             continue
         entries_seen += len(entries)
-        if folder not in vault.places and ".git" in [entry.name for entry in entries]:
+        if ".git" in map(_name_of, entries) and folder not in vault.places:
             continue
         if wanted:
             entries = [entry for entry in entries if wanted(entry.path)]
@@ -143,7 +147,7 @@ def walk_folders(
                 continue
             if name.lower().endswith(NOTE_SUFFIXES) and entry.is_file(follow_symlinks=False):
                 try:
-                    stat = entry.stat()
+                    stat = os.stat(path)  # `entry.stat()` keeps each result until the folder is done
                 except FileNotFoundError:  # moved or deleted this instant
                     continue
                 except OSError as error:

@@ -1,6 +1,6 @@
 """A shard: a Whoosh segment of some notes, written once and never changed.
 
-Beside Whoosh's files, `notes` has a row for each document and `words` has the unstemmed words.
+Beside Whoosh's files, `notes` has the documents' rows, by column, and `words` has the unstemmed words.
 Only this file imports Whoosh. It uses Whoosh's table of terms, and packs the postings in the layout of its
 W3 codec: the codec itself is slow to import, and goes through postings one at a time.
 """
@@ -18,8 +18,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from io import BytesIO
-from itertools import accumulate, repeat, takewhile
-from operator import sub
+from itertools import accumulate, compress, count, repeat, takewhile
+from operator import ne, sub
 from pathlib import Path
 from struct import Struct
 from typing import Any, BinaryIO, NamedTuple
@@ -31,7 +31,7 @@ with warnings.catch_warnings():
     from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
     from whoosh.filedb.structfile import StructFile
 
-FORMAT = 6
+FORMAT = 7
 """Raise it when the analyzer or a shard's files change: every index is then built anew."""
 
 _NOTE_OVERHEAD_BYTES = 300
@@ -83,13 +83,12 @@ class Shard:
             stored = (folder / "notes").read_bytes()
             if zlib.crc32(data := memoryview(stored)[4:]).to_bytes(4) != stored[:4]:
                 raise ValueError("wrong checksum")
-            rows, files = marshal.loads(data)
+            (self.paths, self._stamp_hashes, *self._other_columns), files = marshal.loads(data)
             for name, (size, modified, checksum) in files.items():
                 stat = os.stat(folder / name)
                 untouched = (stat.st_size, stat.st_mtime_ns) == (size, modified)
                 if not untouched and zlib.crc32((folder / name).read_bytes()) != checksum:
                     raise ValueError(name)
-            self.rows = list(map(tuple.__new__, repeat(Row), rows))  # far quicker than Row._make
             # Opened now: another process may merge this shard away while it is in use.
             self._words, self._blocks = self._open("words"), self._open(_BLOCKS)
             self._terms = OrderedHashReader(StructFile(self._open(_TERMS)))
@@ -98,6 +97,17 @@ class Shard:
         file = (self.folder / name).open("rb")
         weakref.finalize(self, file.close)
         return file
+
+    def claim(self, unclaimed: dict[str, Stamp]) -> list[Row | None]:
+        """Takes the notes that are unchanged out of `unclaimed`. The others' rows are None."""
+        stamps = list(map(unclaimed.pop, self.paths, repeat(None)))
+        fields = zip(self.paths, stamps, *self._other_columns, strict=True)
+        rows: list[Row | None] = list(map(tuple.__new__, repeat(Row), fields))  # far quicker than Row._make
+        for number in compress(count(), map(ne, map(hash, stamps), self._stamp_hashes)):
+            rows[number] = None
+            if stamp := stamps[number]:
+                unclaimed[self.paths[number]] = stamp
+        return rows
 
     def postings(self, stem: str, first_id: int) -> Postings:
         with self._reading():
@@ -137,7 +147,8 @@ class UnsavedShard(Shard):
     """Held in memory, where the index cannot be written."""
 
     def __init__(self, rows: list[Row], postings: dict[str, FlatPostings], words: list[str]) -> None:
-        self.folder, self.rows, self.words, self._postings = Path(), rows, sorted(words), postings
+        self.folder, self.words, self._postings = Path(), sorted(words), postings
+        self.paths, self._stamp_hashes, *self._other_columns = _columns(rows)
 
     def postings(self, stem: str, first_id: int) -> Postings:
         flat = self._postings.get(stem, [])
@@ -159,8 +170,14 @@ def save_shard(folder: Path, rows: list[Row], postings: dict[str, FlatPostings],
         file.name: (file.stat().st_size, file.stat().st_mtime_ns, zlib.crc32(file.read_bytes()))
         for file in folder.iterdir()
     }
-    data = marshal.dumps((list(map(tuple, rows)), files))
+    data = marshal.dumps((_columns(rows), files))
     (folder / "notes").write_bytes(zlib.crc32(data).to_bytes(4) + data)
+
+
+def _columns(rows: list[Row]) -> list[Any]:
+    """A stamp is only compared, so its hash is kept: a hash of numbers is the same in every process."""
+    paths, stamps, *others = ([row[field] for row in rows] for field in range(len(Row._fields)))
+    return [paths, list(map(hash, stamps)), *others]
 
 
 def _save_postings(folder: Path, postings: dict[str, FlatPostings]) -> None:
