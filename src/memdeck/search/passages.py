@@ -230,14 +230,13 @@ def word_pairs(text: str, matches: list[Match], wanted: set[tuple[str, str]]) ->
     """Those of these pairs of stems that a match makes with a word beside it, stop words included."""
     pairs = set[tuple[str, str]]()
     firsts, seconds = ({pair[side] for pair in wanted} for side in (0, 1))
+    text = fold(text) if matches else ""
     for start, end, _, strength in matches:
-        if strength == 1 and (onwards := WORD.findall(fold(text[start : end + _NEIGHBOUR_REACH]))):
-            own = stem(onwards[0])
-            if own in firsts and onwards[1:]:
-                pairs.add((own, stem(onwards[1])))
-            if own in seconds and (
-                before := WORD.findall(fold(text[max(0, start - _NEIGHBOUR_REACH) : start]))
-            ):
+        if strength == 1 and (word := WORD.search(text, start, end + _NEIGHBOUR_REACH)):
+            own = stem(word[0])
+            if own in firsts and (after := WORD.search(text, word.end(), end + _NEIGHBOUR_REACH)):
+                pairs.add((own, stem(after[0])))
+            if own in seconds and (before := WORD.findall(text, max(0, start - _NEIGHBOUR_REACH), start)):
                 pairs.add((stem(before[-1]), own))
     return pairs & wanted
 
