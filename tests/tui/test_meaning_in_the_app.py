@@ -125,3 +125,17 @@ def test_recall_brings_one_rule_by_meaning_where_words_bring_nothing(bilingual):
         assert not memory.recall(other).notes
     bilingual.configure(private=["Отпуск*"])
     assert not memory.recall(prompt).notes
+
+
+async def test_the_passage_stays_in_view_if_the_note_is_shown_again_before_a_smaller_page_is(bilingual):
+    async with opened(bilingual.vault) as person:
+        await person.type("procrastinate -laziness -dog")
+        await person.sees("found by meaning")
+        screen, page = person.app.screen, person.app.screen.preview.page
+        height, page.styles.max_height = page.size.height, 10
+        screen.preview._clear_arrangement_cache()
+        screen._compositor.reflow(screen, screen.size)  # laid out, but not painted
+        assert page.size.height < height
+        page.show(page.view, page.place)
+        await person.settle()
+        assert "идёт от страха" in person.screen

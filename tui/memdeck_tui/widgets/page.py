@@ -115,6 +115,9 @@ class Page(Widget, can_focus=True):
         return len(list(islice(self._from((0, 0)), viewport.height)))
 
     def show(self, view: api.NoteView, place: Place | None = None) -> None:
+        if place is self.place:  # a new size may not be painted yet, and the landing must survive it
+            self._fill()
+            place = self.place
         self.view, self._blocks, self.place = view, view.blocks, place or Place()
         self._rows, self._link_styles = {}, {}
         self._go(self.place.top)
