@@ -19,6 +19,7 @@ from memdeck.setup.connect.agents import Launcher
 
 KEY = "a-made-up-key"
 TIMEOUT_SECONDS = 120
+ANSWER_AGAIN_SECONDS = 15
 _BLANKS = r"\s\s+"
 _BUSY = r"esc to (cancel|interrupt)|Executing Hook|Running hook"
 
@@ -136,15 +137,20 @@ class Interactive(Client):
 
     def wait_for(self, text, steady=0.4, without=None):
         """Until the text has been on an idle screen for `steady` seconds."""
-        began = since = time.monotonic()
+        began = since = answered = time.monotonic()
+        answered_screen = None
         while time.monotonic() - since < steady:
             time.sleep(0.1)
             screen = self.screen()
             assert time.monotonic() - began < TIMEOUT_SECONDS, (
                 f"No {text!r} in:\n{re.sub(_BLANKS, ' ', screen)}"
             )
-            if keys := next((keys for dialog, keys in self.dialogs.items() if dialog in screen), None):
+            keys = next((keys for dialog, keys in self.dialogs.items() if dialog in screen), None)
+            # A dialog is slow to close on a busy machine, and a second answer would be sent as a prompt.
+            if keys and (screen != answered_screen or time.monotonic() - answered > ANSWER_AGAIN_SECONDS):
+                time.sleep(0.5)  # Codex drops keys that come as a dialog opens
                 self._tmux("send-keys", *keys)
+                answered, answered_screen = time.monotonic(), screen
                 time.sleep(0.5)
             is_stale = text not in screen or (without and without in screen)
             if keys or is_stale or re.search(_BUSY, screen) or self._is_running_a_hook():
@@ -223,8 +229,9 @@ class Claude(Client):
 class Codex(Interactive):
     name = "codex"
     prefix = "$"
-    dialogs = {"Trust all and continue": ["2", "Enter"]}
-    ready = "? for shortcuts"
+    dialogs = {"› 1. Review hooks": ["2", "Enter"]}  # 2 trusts them all
+    ready = " · ~/work/"
+    """The status line. The input box comes earlier, and drops an Enter as the dialog about hooks opens."""
 
     def set_up(self):
         self.environment["MOCK_KEY"] = KEY
