@@ -16,12 +16,14 @@ from memdeck.search.index import Index
 from memdeck.search.search import problems, search
 from memdeck.search.whoosh.shard import Shard, indexing_cost, save_shard
 from memdeck.search.whoosh.writer import _split
+from memdeck.secrets.scan import fingerprint, record_false_alarms
 from memdeck.vault.text import NOTE_LIMIT
 from memdeck.vault.walk import walk
 from support import memdeck, memdeck_json
 
 FOLDER = "Short-Term-Memory/Coaching"
 PADDING = "." * 100_000  # weighs on a build's plan, and costs next to nothing to index
+TOKEN = "ghp_" + "k3Vw9" * 6
 PAUSING_BUILDER = """
 import sys
 from memdeck.changes.lock import locked
@@ -301,6 +303,26 @@ def test_threads_search_while_another_refreshes(plain_home):
     assert set(seen) == {20}
 
 
+def snippets(index, text):
+    return [hit.snippet.text for hit in search(index, text).hits]
+
+
+def test_a_secret_written_after_the_note_was_indexed_as_clean_is_not_shown(home):
+    home.write(f"{FOLDER}/boat.md", "The kayak is red.\n")
+    index = fresh(home)
+    assert all(row.clean_checksum for row in index.snapshot.rows)
+    home.write(f"{FOLDER}/boat.md", f"The kayak is {TOKEN}\n")
+    assert snippets(index, "kayak") == ["The kayak is [redacted]"]
+
+
+def test_a_secret_that_was_allowed_when_it_was_indexed_is_hidden_once_it_is_not(home):
+    home.write(f"{FOLDER}/boat.md", f"The kayak is {TOKEN}\n")
+    record_false_alarms([fingerprint(TOKEN)])
+    assert snippets(fresh(home), "kayak") == [f"The kayak is {TOKEN}"]
+    record_false_alarms([])
+    assert snippets(fresh(home), "kayak") == ["The kayak is [redacted]"]
+
+
 @pytest.mark.filterwarnings("ignore")  # Whoosh's old syntax
 def test_whooshs_own_codec_reads_a_shard_as_we_do(tmp_path):
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
@@ -317,4 +339,6 @@ def test_whooshs_own_codec_reads_a_shard_as_we_do(tmp_path):
             assert {document: matcher.weight() for document in matcher.all_ids()} == weights
             assert ours.postings(stem, 0) == weights
     assert ours.postings("red", 10) == {12: 1.0}
-    assert (ours.postings("re", 0), ours.stems_from("ло"), ours.stems_from("я")) == ({}, ["лодк"], [])
+    assert (ours.postings("re", 0), ours.stems_from("я")) == ({}, {})
+    [(stem, entry)] = ours.stems_from("ло").items()
+    assert (stem, ours.postings(stem, 0, entry)) == ("лодк", {2: 1.0})

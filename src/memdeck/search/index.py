@@ -65,7 +65,7 @@ class Snapshot:
         self.rows: list[Row | None] = []
         self.missing = dict(listing.notes)
         self._cache: dict[Hashable, Any] = {}
-        self._holders: dict[str, list[tuple[Shard, int]]] = {}
+        self._holders: dict[str, list[tuple[Shard, int, bytes]]] = {}
         """The shards of each stem that `find_stems` has listed. Most stems are in one, and a look is slow."""
 
     def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
@@ -80,8 +80,8 @@ class Snapshot:
     def postings(self, stem: str) -> Postings:
         def read() -> Postings:
             found: Postings = {}
-            for shard, first in self._holders.get(stem, self.shards):
-                found |= shard.postings(stem, first)
+            for shard, first, entry in self._holders.get(stem) or [(*each, b"") for each in self.shards]:
+                found |= shard.postings(stem, first, entry)
             return found
 
         return self.cached(stem, read)
@@ -90,8 +90,8 @@ class Snapshot:
         """Also notes which shards hold them, so that reading their postings is quicker."""
         holders = defaultdict(list)
         for shard, first in self.shards:
-            for stem in shard.stems_from(prefix):
-                holders[stem].append((shard, first))
+            for stem, entry in shard.stems_from(prefix).items():
+                holders[stem].append((shard, first, entry))
         self._holders.update(holders)
         return set(holders)
 

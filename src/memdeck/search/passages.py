@@ -1,11 +1,12 @@
 """Matching a query's terms in a note's text, and choosing the passage that a hit shows as its snippet."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
+from zlib import crc32
 
 from memdeck.lazy_regex import lazy
 from memdeck.notes.letters import HUMP, JOINERS, FoldedText, fold_letters
@@ -21,7 +22,7 @@ from memdeck.notes.words import (
 )
 from memdeck.search.blobs import without_blobs
 from memdeck.search.query import Term
-from memdeck.secrets.scan import redact
+from memdeck.secrets.scan import find_secrets, redact
 
 PREFIX_LETTERS = 5
 """Words that share their first five letters are probably related, even if their stems differ."""
@@ -81,10 +82,29 @@ class Match(NamedTuple):
     strength: float
 
 
-def searchable(text: str, body_start: int) -> Text:
-    """Without secrets, blobs or the header's keys ("date" would match every note). Lines stay in place."""
-    header = composed(_HEADER_KEY.sub("", without_blobs(redact(text[:body_start]))))
-    return Text(header + composed(without_blobs(redact(text[body_start:]))), len(header))
+def searchable(text: str, body_start: int, known_clean: int = 0) -> Text:
+    """Without secrets, blobs or the header's keys ("date" would match every note). Lines stay in place.
+
+    `known_clean` is from `clean_checksum`. It spares the scan only if the text is still the same.
+    """
+    header, body = text[:body_start], text[body_start:]
+    if not known_clean or known_clean != _checksum(text):
+        header, body = without_blobs(redact(header)), without_blobs(redact(body))
+    header = composed(_HEADER_KEY.sub("", header))
+    return Text(header + composed(body), len(header))
+
+
+def clean_checksum(text: str, body_start: int) -> int:
+    """0 if the text has a blob or a secret, even an allowed one: the person may take that back."""
+    is_clean = "\0" not in text and all(
+        not find_secrets(part, allowed_too=True) and without_blobs(part) == part
+        for part in (text[:body_start], text[body_start:])
+    )
+    return _checksum(text) if is_clean else 0
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="surrogatepass"))
 
 
 def _folded(text: str) -> tuple[FoldedText, str]:
@@ -228,17 +248,24 @@ def adjacent_terms(matches: list[Match], gap: int) -> set[tuple[int, int]]:
 
 def word_pairs(text: str, matches: list[Match], wanted: set[tuple[str, str]]) -> set[tuple[str, str]]:
     """Those of these pairs of stems that a match makes with a word beside it, stop words included."""
-    pairs = set[tuple[str, str]]()
-    firsts, seconds = ({pair[side] for pair in wanted} for side in (0, 1))
+    followers, leaders = defaultdict(set), defaultdict(set)  # of each stem, in the pairs not yet found
+    for first, second in wanted:
+        followers[first].add(second)
+        leaders[second].add(first)
+
+    def cross_off(first: str, second: str) -> None:
+        followers[first].discard(second)
+        leaders[second].discard(first)
+
     text = fold(text) if matches else ""
     for start, end, _, strength in matches:
         if strength == 1 and (word := WORD.search(text, start, end + _NEIGHBOUR_REACH)):
             own = stem(word[0])
-            if own in firsts and (after := WORD.search(text, word.end(), end + _NEIGHBOUR_REACH)):
-                pairs.add((own, stem(after[0])))
-            if own in seconds and (before := WORD.findall(text, max(0, start - _NEIGHBOUR_REACH), start)):
-                pairs.add((stem(before[-1]), own))
-    return pairs & wanted
+            if followers[own] and (after := WORD.search(text, word.end(), end + _NEIGHBOUR_REACH)):
+                cross_off(own, stem(after[0]))
+            if leaders[own] and (before := WORD.findall(text, max(0, start - _NEIGHBOUR_REACH), start)):
+                cross_off(stem(before[-1]), own)
+    return {(first, second) for first, second in wanted if second not in followers[first]}
 
 
 class Snippet(NamedTuple):

@@ -91,9 +91,7 @@ class Scope:
         return found
 
     def _stem(self, root: str) -> Postings:
-        return self._admitted(self.snapshot.postings(root))
-
-    def _admitted(self, found: Postings) -> Postings:
+        found = self.snapshot.postings(root)
         if left_out := self._left_out & found.keys():
             found = found.copy()
             for document in left_out:
@@ -110,7 +108,9 @@ class Scope:
         for root in sorted(roots - {term.stem}):
             for document, weight in self.snapshot.postings(root).items():
                 found[document] = found.get(document, 0) + weight * share
-        return self._admitted(found)
+        for document in self._left_out & found.keys():
+            del found[document]
+        return found
 
     def _by_prefix(self, term: Term) -> Postings:
         stems = _shortest_first(self.snapshot.find_stems(term.stem[:PREFIX_LETTERS]))[:_MOST_PREFIX_STEMS]
@@ -153,7 +153,7 @@ def _shortest_first(some_words: set[str]) -> list[str]:
 
 
 def searchable_text(row: Row) -> Text:
-    return searchable(text_or_empty(row.path), row.body_start)
+    return searchable(text_or_empty(row.path), row.body_start, row.clean_checksum)
 
 
 def _filtered_rows(vault: Vault, snapshot: Snapshot, filters: Filters) -> dict[int, Row]:

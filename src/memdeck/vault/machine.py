@@ -67,18 +67,23 @@ def read_cache(path: Path) -> Any:
     """None where the cache is missing, damaged or another version's."""
     with suppress(OSError):
         stored = path.read_bytes()
-        if stored[:4] == _checksum(data := stored[4:]):
+        if stored[:4] == _checksum(data := memoryview(stored)[4:]):
             return marshal.loads(data)
     return None
 
 
 def write_cache(path: Path, value: Any) -> None:
     with suppress(OSError):  # a cache that cannot be saved only costs time
-        data = marshal.dumps(value)
-        write_atomically(path, _checksum(data) + data)
+        write_atomically(path, as_cache(value))
 
 
-def _checksum(data: bytes) -> bytes:
+def as_cache(value: Any) -> bytes:
+    """What `read_cache` reads."""
+    data = marshal.dumps(value)
+    return _checksum(data) + data
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
     return crc32(data, crc32(CACHE_FORMAT.encode())).to_bytes(4)
 
 

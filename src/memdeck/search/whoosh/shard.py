@@ -5,7 +5,6 @@ Only this file imports Whoosh. It uses Whoosh's table of terms, and packs the po
 W3 codec: the codec itself is slow to import, and goes through postings one at a time.
 """
 
-import marshal
 import os
 import pickle
 import shutil
@@ -24,6 +23,7 @@ from pathlib import Path
 from struct import Struct
 from typing import Any, BinaryIO, NamedTuple
 
+from memdeck.vault import machine
 from memdeck.vault.walk import Stamp
 
 with warnings.catch_warnings():
@@ -31,8 +31,8 @@ with warnings.catch_warnings():
     from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
     from whoosh.filedb.structfile import StructFile
 
-FORMAT = 7
-"""Raise it when the analyzer or a shard's files change: every index is then built anew."""
+FORMAT = 8
+"""Raise it when the analyzer, the secret detectors or a shard's files change, to rebuild every index."""
 
 _NOTE_OVERHEAD_BYTES = 300
 _TERMS, _BLOCKS = "stems_0.trm", "stems_0.pst"
@@ -59,6 +59,7 @@ class Row(NamedTuple):
     tags: tuple[str, ...]
     problem: str
     body_start: int
+    clean_checksum: int = 0
     origin: str = ""
     """Empty unless the note is a card."""
     closed: bool = False
@@ -77,13 +78,10 @@ class Shard:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()  # Whoosh seeks, then reads
-        self._listed: dict[str, bytes] = {}
-        """The table's entries that `stems_from` has passed. Looking one up costs as much as its postings."""
         with self._reading():
-            stored = (folder / "notes").read_bytes()
-            if zlib.crc32(data := memoryview(stored)[4:]).to_bytes(4) != stored[:4]:
-                raise ValueError("wrong checksum")
-            (self.paths, self._stamp_hashes, *self._other_columns), files = marshal.loads(data)
+            if not (stored := machine.read_cache(folder / "notes")):
+                raise ValueError("notes")
+            (self.paths, self._stamp_hashes, *self._other_columns), files = stored
             for name, (size, modified, checksum) in files.items():
                 stat = os.stat(folder / name)
                 untouched = (stat.st_size, stat.st_mtime_ns) == (size, modified)
@@ -109,21 +107,22 @@ class Shard:
                 unclaimed[self.paths[number]] = stamp
         return rows
 
-    def postings(self, stem: str, first_id: int) -> Postings:
+    def postings(self, stem: str, first_id: int, entry: bytes = b"") -> Postings:
+        """`entry` is from `stems_from`. Looking it up costs as much as reading the postings."""
         with self._reading():
-            if not (term := self._listed.get(stem) or self._terms.get(_FIELD + stem.encode())):
+            if not (term := entry or self._terms.get(_FIELD + stem.encode())):
                 return {}
             start, size = _TERM.unpack(term)[-2:]
             block = BytesIO(os.pread(self._blocks.fileno(), size - _BLOCK.size, start + _BLOCK.size))
             _, ((first, *steps), weights, _) = pickle.load(block), pickle.load(block)
             return dict(zip(accumulate(steps, initial=first_id + first), weights, strict=True))
 
-    def stems_from(self, prefix: str) -> list[str]:
+    def stems_from(self, prefix: str) -> dict[str, bytes]:
+        """Each with its entry in the table."""
         start = _FIELD + prefix.encode()
         with self._reading():
             items = takewhile(lambda item: item[0].startswith(start), self._terms.items_from(start))
-            self._listed |= (found := {key[len(_FIELD) :].decode(): term for key, term in items})
-            return list(found)
+            return {key[len(_FIELD) :].decode(): entry for key, entry in items}
 
     @cached_property
     def words(self) -> list[str]:
@@ -150,12 +149,12 @@ class UnsavedShard(Shard):
         self.folder, self.words, self._postings = Path(), sorted(words), postings
         self.paths, self._stamp_hashes, *self._other_columns = _columns(rows)
 
-    def postings(self, stem: str, first_id: int) -> Postings:
+    def postings(self, stem: str, first_id: int, entry: bytes = b"") -> Postings:
         flat = self._postings.get(stem, [])
         return {first_id + number: weight for number, weight in zip(flat[::2], flat[1::2], strict=True)}
 
-    def stems_from(self, prefix: str) -> list[str]:
-        return [stem for stem in self._postings if stem.startswith(prefix)]
+    def stems_from(self, prefix: str) -> dict[str, bytes]:
+        return {stem: b"" for stem in self._postings if stem.startswith(prefix)}
 
 
 def indexing_cost(stamps: Iterable[Stamp]) -> int:
@@ -170,8 +169,7 @@ def save_shard(folder: Path, rows: list[Row], postings: dict[str, FlatPostings],
         file.name: (file.stat().st_size, file.stat().st_mtime_ns, zlib.crc32(file.read_bytes()))
         for file in folder.iterdir()
     }
-    data = marshal.dumps((_columns(rows), files))
-    (folder / "notes").write_bytes(zlib.crc32(data).to_bytes(4) + data)
+    (folder / "notes").write_bytes(machine.as_cache((_columns(rows), files)))
 
 
 def _columns(rows: list[Row]) -> list[Any]:

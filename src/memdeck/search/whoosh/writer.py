@@ -36,7 +36,7 @@ from memdeck.notes.words import (
     stem,
 )
 from memdeck.search.blobs import without_blobs
-from memdeck.search.passages import searchable
+from memdeck.search.passages import clean_checksum, searchable
 from memdeck.search.whoosh.shard import FlatPostings, Row, indexing_cost, save_shard
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import MEGABYTE
@@ -156,10 +156,11 @@ def read_notes(
     for number, (path, stamp, fallback_day) in enumerate(job):
         note = read_note(path)
         tags, body_start = tuple(note.tags), note.header.body_start
-        length = inverted.add(number, note, tags)
+        clean = clean_checksum(note.text, body_start)
+        length = inverted.add(number, note, searchable(note.text, body_start, clean).text, tags)
         day = note.written.toordinal() if note.written else fallback_day
         problem = "" if note.readable else note.problem
-        row = Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start)
+        row = Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start, clean)
         rows.append(_with_card_fields(row, note))
         on_note(row, note)
     return rows, inverted.postings, [word for word in inverted.spellings if len(word) <= LONGEST_WORD]
@@ -181,9 +182,9 @@ class _InvertedIndex:
         self._known: dict[bytes, _Entry] = {}
         self._forms_of_boosted = cache(_indexed_forms)
 
-    def add(self, number: int, note: Note, tags: tuple[str, ...]) -> int:
+    def add(self, number: int, note: Note, text: str, tags: tuple[str, ...]) -> int:
         """Returns the note's length in words."""
-        counts = Counter(_tokens(searchable(note.text, note.header.body_start).text))
+        counts = Counter(_tokens(text))
         entries = [self._known.get(token) or self._learn(token) for token in counts]
         headings = (_ORG_HEADING if is_org(note.path) else _MARKDOWN_HEADING).findall(f"\n{note.body}")
         titles = [note.title, file_stem(note.path), *note.aliases]
