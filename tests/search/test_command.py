@@ -57,8 +57,11 @@ def test_json_is_the_same_with_and_without_click(boats):
     assert [answer[key] for key in ("query", "total", "activities", "suggestions")] == ["kayak", 1, [], []]
 
 
-def test_a_plain_search_imports_only_whoosh_of_the_heavy_libraries(boats):
+@pytest.mark.parametrize("is_agent", [False, True])
+def test_a_plain_search_imports_only_whoosh_of_the_heavy_libraries(boats, monkeypatch, is_agent):
     memdeck("search", "kayak")
+    if is_agent:
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "a-session")
     command = [sys.executable, "-X", "importtime", "-m", "memdeck", "search", "red", "kayak"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}

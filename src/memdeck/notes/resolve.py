@@ -153,7 +153,8 @@ class Resolver:
 
     def _as_listed(self, path: str) -> str:
         """A link may reach a listed file through a symlink."""
-        return self._named_like(path).by_real_path.get(os.path.realpath(path), path)
+        listed = self._named_like(path).by_real_path
+        return listed.get(os.path.realpath(path), path) if listed else path
 
     def _ending_in(self, text: str, folder: str) -> Target | None:
         """One below the linking note's folder comes before a shorter path elsewhere."""

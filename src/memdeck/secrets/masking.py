@@ -1,7 +1,6 @@
 """Masking the secrets in whatever is handed to an agent: a result of any shape, or an error."""
 
 import copy
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -35,7 +34,9 @@ def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         pairs = list(value.items())
         return value if (masked_pairs := _masked(pairs)) is pairs else dict(masked_pairs)
-    if is_dataclass(value) and not isinstance(value, type):
+    if hasattr(type(value), "__dataclass_fields__"):
+        from dataclasses import fields  # slow to import, and a search's results have none
+
         old = {
             field.name: getattr(value, field.name)
             for field in fields(value)
