@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -14,6 +16,8 @@ from table import Row, duration, ratio
 from timing import Command, Cost, interleaved
 
 MOST_MEGABYTES = 500
+QUERIES = 21
+ACTIVITIES = 25
 SAME = 1.2
 """Two times count as the same within this factor, which allows for noise."""
 
@@ -38,28 +42,65 @@ def first_index(site: Site) -> Cost:
 
 
 def search_rows(bench: Bench) -> Iterator[Row]:
+    with activities(bench.site):
+        for name, length in (("two words", 2), ("eight words", 8)):
+            yield from _query_rows(bench, f"`search`, {name}", length)
+        yield from _changed_file_rows(bench)
+
+
+def _query_rows(bench: Bench, what: str, length: int) -> Iterator[Row]:
+    """A search's time depends on the notes that it finds, so one query would say little."""
+    site, first = bench.site, bench.options.seed * QUERIES
+    timed = []
+    for seed in range(first, first + QUERIES):
+        words = site.some_words(length, seed)
+        trials = {"memdeck": _search(site, words).seconds} | qmd_search(site, words)
+        timed.append(interleaved(trials, max(bench.options.runs // 3, 1)))
+    timed.sort(key=lambda times: times["memdeck"] / times.get("qmd", 1))
+    for name, times in (("the middle", timed[QUERIES // 2]), ("the slowest", timed[-1])):
+        yield ratio(f"{what}, {name} of {QUERIES}", times["memdeck"], 0.5, "`qmd search`", times.get("qmd"))
+    if "qmd" in timed[0]:
+        yield Row("those over the target", str(sum(times["memdeck"] > 0.5 * times["qmd"] for times in timed)))
+
+
+def _changed_file_rows(bench: Bench) -> Iterator[Row]:
     site, seed = bench.site, bench.options.seed
-    queries = {"two words": site.some_words(2, seed), "eight words": site.some_words(8, seed)}
-    trials: dict[str, Callable[[], float]] = {}
-    for name, words in queries.items():
-        trials[name] = site.memdeck("search", *words, "--json", "-n", "5").seconds
-        trials |= {f"qmd {name}": trial for trial in qmd_search(site, words).values()}
+    words, edit = site.some_words(2, seed), editor(site, seed)
+    trials: dict[str, Callable[[], float]] = {"same": _search(site, words).seconds}
     if shutil.which("rg"):
-        trials["rg"] = site.command(
-            "rg", "--count", "--ignore-case", queries["two words"][0], site.root
-        ).seconds
-    edit = editor(site, seed)
+        trials["rg"] = site.command("rg", "--count", "--ignore-case", words[0], site.root).seconds
 
     def after_a_change() -> float:
         edit()
-        return trials["two words"]()
+        return trials["same"]()
 
     times = interleaved(trials | {"changed": after_a_change}, bench.options.runs)
-    for name in queries:
-        yield ratio(f"`search`, {name}", times[name], 0.5, "`qmd search`", times.get(f"qmd {name}"))
-    yield ratio("`search` after one file changed", times["changed"], 2, "`search`", times["two words"])
+    yield ratio("`search` after one file changed", times["changed"], 2, "`search`", times["same"])
     if "rg" in times:
         yield Row("`rg`, reading every file", duration(times["rg"]))
+
+
+def _search(site: Site, words: list[str]) -> Command:
+    return site.memdeck("search", *words, "--json", "-n", "5")
+
+
+@contextmanager
+def activities(site: Site) -> Iterator[None]:
+    """A memory-index.md meanwhile, if the vault has none. Every search and brief reads it."""
+    if (index := site.root / "memory-index.md").exists():
+        yield
+        return
+    chance, sections = random.Random(0), []
+    for number in range(ACTIVITIES):
+        notes = chance.choices(site.notes, k=4)
+        keywords = re.findall(r"[^\W\d_]{4,}", " ".join(note.stem for note in notes))[:6]
+        files = "".join(f"  - Note: {note.relative_to(site.root)}\n" for note in notes)
+        sections.append(f"### Activity {number}\n\n- Keywords: {', '.join(keywords)}\n- Files:\n{files}")
+    index.write_text("\n".join(sections))
+    try:
+        yield
+    finally:
+        index.unlink()
 
 
 def editor(site: Site, seed: int) -> Callable[[], None]:
@@ -80,7 +121,8 @@ def switch_rows(bench: Bench) -> Iterator[Row]:
         trials[f"brief {size}"] = site.memdeck("brief", "-c", site.contexts[0]).seconds
         event = {"session_id": "bench", "cwd": str(site.root / site.contexts[0]), "source": "startup"}
         trials[f"hook start {size}"] = partial(site.memdeck("hook", "start").seconds, json.dumps(event))
-    times = interleaved(trials, bench.options.runs)
+    with activities(bench.site), activities(bench.hundredth):
+        times = interleaved(trials, bench.options.runs)
     for name in ("w", "brief", "hook start"):
         full, small = times[f"{name} full"], times[f"{name} small"]
         yield ratio(f"`{name}`", full, 8, "`python -c pass`", times["python"])
