@@ -50,17 +50,28 @@ def search_rows(bench: Bench) -> Iterator[Row]:
 
 def _query_rows(bench: Bench, what: str, length: int) -> Iterator[Row]:
     """A search's time depends on the notes that it finds, so one query would say little."""
-    site, first = bench.site, bench.options.seed * QUERIES
-    timed = []
-    for seed in range(first, first + QUERIES):
-        words = site.some_words(length, seed)
+    site, timed = bench.site, []
+    for words in _different_queries(site, length, bench.options.seed):
         trials = {"memdeck": _search(site, words).seconds} | qmd_search(site, words)
         timed.append(interleaved(trials, max(bench.options.runs // 3, 1)))
     timed.sort(key=lambda times: times["memdeck"] / times.get("qmd", 1))
-    for name, times in (("the middle", timed[QUERIES // 2]), ("the slowest", timed[-1])):
-        yield ratio(f"{what}, {name} of {QUERIES}", times["memdeck"], 0.5, "`qmd search`", times.get("qmd"))
+    for name, times in (("the middle", timed[len(timed) // 2]), ("the slowest", timed[-1])):
+        yield ratio(
+            f"{what}, {name} of {len(timed)}", times["memdeck"], 0.5, "`qmd search`", times.get("qmd")
+        )
     if "qmd" in timed[0]:
         yield Row("those over the target", str(sum(times["memdeck"] > 0.5 * times["qmd"] for times in timed)))
+
+
+def _different_queries(site: Site, length: int, seed: int) -> list[list[str]]:
+    """A template's sentence may be in most notes."""
+    chance, found = random.Random(seed), {}
+    for _ in range(20 * QUERIES):
+        words = site.some_words(length, chance.getrandbits(32))
+        found[" ".join(words)] = words
+        if len(found) == QUERIES:
+            break
+    return list(found.values())
 
 
 def _changed_file_rows(bench: Bench) -> Iterator[Row]:
