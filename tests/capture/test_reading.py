@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdeck.capture.cursors import Cursor
 from memdeck.capture.report import ReadCounts
 from memdeck.capture.transcript_reader import CLAUDE_TYPES, CODEX_TYPES, read_messages
-from memdeck.capture.transcripts import Cursor, find_transcripts
+from memdeck.capture.transcripts import find_transcripts
 from memdeck.errors import MemdeckError
 
 if sys.version_info >= (3, 14):

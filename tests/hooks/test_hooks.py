@@ -295,7 +295,8 @@ def test_a_hook_imports_nothing_heavy(vault, arguments):
     done = subprocess.run(command, input=event(vault, prompt="/w blog"), capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "memdeck" in imported and "memdeck hook:" not in done.stderr
-    assert not imported & {"textual", "rich", "whoosh", "git", "mcp", "click", "filelock", "markdown_it"}
+    heavy = {"textual", "rich", "whoosh", "git", "mcp", "click", "filelock", "markdown_it", "dataclasses"}
+    assert not imported & heavy
 
 
 def test_the_review_of_a_private_context_opens_it_only_by_its_whole_name(vault):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from memdeck import api
@@ -19,9 +18,9 @@ _CHARACTERS_COMPARED = 2000
 
 
 @masks_secrets
-@dataclass
 class Contexts:
-    _memory: Memory
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
 
     def __iter__(self) -> Iterator[Context]:
         return iter(self._memory.vault.contexts)
@@ -137,9 +136,9 @@ class Contexts:
 
 
 @masks_secrets
-@dataclass
 class Activities:
-    _memory: Memory
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
 
     def read(self) -> tuple[list[api.Topic], list[str]]:
         """The activities of memory-index.md, and warnings about the lines that were not understood."""

@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from memdeck.api.memory import Memory
@@ -19,15 +18,19 @@ _KEEPING_SECONDS = 2
 """Of a long transcript that was never kept, the rest waits for the next reply."""
 
 
-@dataclass
 class Conversation:
     """It decides which private contexts its `memory` may see, and whether it may see the inbox."""
 
-    memory: Memory
-    directory: Path
-    agent: str = ""
-    session_id: str = ""
-    transcript: Path | None = None
+    def __init__(
+        self,
+        memory: Memory,
+        directory: Path,
+        agent: str = "",
+        session_id: str = "",
+        transcript: Path | None = None,
+    ) -> None:
+        self.memory, self.directory = memory, directory
+        self.agent, self.session_id, self.transcript = agent, session_id, transcript
 
     @classmethod
     def of_hook(

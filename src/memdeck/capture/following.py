@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memdeck.capture.cursors import Cursor
 from memdeck.capture.replies import PROMPT, SWITCH
 from memdeck.capture.report import ReadCounts
 from memdeck.capture.switches import after_switch, context_meant, goes_back
 from memdeck.capture.transcript_reader import Fork, Message, Record, read_messages
-from memdeck.capture.transcripts import ASSISTANT_FOLDER, Cursor, Transcript, find_transcripts, usual_folders
+from memdeck.capture.transcripts import ASSISTANT_FOLDER, Transcript, find_transcripts, usual_folders
 from memdeck.vault.active import remembered_context
 from memdeck.vault.privacy import has_private
 from memdeck.vault.vault import Vault

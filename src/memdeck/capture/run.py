@@ -4,19 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
+from memdeck.capture.cursors import Cursor, load_cursors, load_seen, save_cursors, save_seen
 from memdeck.capture.following import follow
 from memdeck.capture.report import Report
-from memdeck.capture.transcripts import (
-    Cursor,
-    Transcript,
-    find_transcripts,
-    is_enabled,
-    load_cursors,
-    load_seen,
-    save_cursors,
-    save_seen,
-    usual_folders,
-)
+from memdeck.capture.transcripts import Transcript, find_transcripts, is_enabled, usual_folders
 from memdeck.errors import MemdeckError, os_errors_as_messages
 from memdeck.vault.active import context_at, remembered_context
 from memdeck.vault.caller import Caller

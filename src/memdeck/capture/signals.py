@@ -9,12 +9,12 @@ from typing import NamedTuple
 from memdeck import clock
 from memdeck.capture.assent import is_assent, proposal_in
 from memdeck.capture.cues import Force, Kind
+from memdeck.capture.cursors import Cursor
 from memdeck.capture.english import ENGLISH
 from memdeck.capture.own_words import own_paragraphs, without_quoted
 from memdeck.capture.replies import PROMPT
 from memdeck.capture.russian import RUSSIAN
 from memdeck.capture.transcript_reader import Message, reply_before
-from memdeck.capture.transcripts import Cursor
 from memdeck.cards.candidate import Box, Candidate, Quote
 from memdeck.secrets.scan import REDACTED, redact, redact_personal
 from memdeck.wording import one_line, printable, shorten

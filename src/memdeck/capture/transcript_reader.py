@@ -10,13 +10,13 @@ from io import BufferedIOBase, BufferedReader, FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memdeck.capture.cursors import Cursor
 from memdeck.capture.replies import PROMPT, REPLY, agents_part
 from memdeck.capture.report import ReadCounts
 from memdeck.capture.transcripts import (
     COMPRESSED,
     GEMINI_HOOK_CONTEXT,
     GEMINI_SUMMARY,
-    Cursor,
     Transcript,
     restores_gemini_chat,
 )

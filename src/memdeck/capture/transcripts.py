@@ -1,9 +1,8 @@
-"""Finding agents' transcripts, how far each has been read, and whether capture runs automatically."""
+"""Finding agents' transcripts, and whether capture runs automatically."""
 
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,6 @@ from memdeck.vault.vault import Vault
 from memdeck.wording import count
 
 PLAIN, COMPRESSED = ".jsonl", ".zst"
-_CURSORS, _SEEN = "capture/cursors.json", "capture/seen.json"
 _KEY = "capture_into"
 ASSISTANT_FOLDER = "memdeck-assistant-"
 """The person's assistant runs in one. What memdeck asks it there is no conversation of theirs."""
@@ -114,49 +112,6 @@ def _files_at(place: str) -> list[str]:
     return paths
 
 
-@dataclass
-class Cursor:
-    """Where reading a transcript stopped. It is stored, so its field names are a format."""
-
-    path: str = ""
-    stamp: list[int] = field(default_factory=list)
-    offset: int = 0
-    tail: str = ""
-    """A hash of the bytes before `offset`, which tells a file that grew from one that was rewritten."""
-    cwd: str = ""
-    conversation: str = ""
-    by_machine: bool = False
-    switched: str = ""
-    """The context of the person's last `/w`, which counts in place of the directory's."""
-    switched_before: str = ""
-    passed_over: list[str] = field(default_factory=list)
-    """Directories outside every context in which something was found, and left for later."""
-
-
-def load_cursors(vault: Vault, name: str = _CURSORS) -> dict[str, Cursor]:
-    stored = machine.read_state(vault.state_folder / name)
-    expected = _field_types(vars(Cursor()))
-    return {key: Cursor(**values) for key, values in stored.items() if _field_types(values) == expected}
-
-
-def _field_types(values: Any) -> dict[str, type]:
-    return {name: type(value) for name, value in values.items()} if isinstance(values, dict) else {}
-
-
-def save_cursors(vault: Vault, cursors: dict[str, Cursor], name: str = _CURSORS) -> None:
-    kept = {key: vars(cursor) for key, cursor in cursors.items() if os.path.exists(cursor.path)}
-    machine.write_state(vault.state_folder / name, kept)
-
-
-def load_seen(vault: Vault) -> set[str]:
-    """The hashes of findings already handled, since a fork or a rewritten file repeats them."""
-    return set(machine.read_state(vault.state_folder / _SEEN))
-
-
-def save_seen(vault: Vault, seen: set[str]) -> None:
-    machine.write_state(vault.state_folder / _SEEN, dict.fromkeys(sorted(seen), 1))
-
-
 def is_enabled(vault: Vault) -> bool:
     """Set for each vault, so that real conversations never end up in a demo vault."""
     return bool(roots := _roots()) and str(real(vault.root)) in roots
@@ -187,6 +142,7 @@ def expiry_warning(vault: Vault) -> str:
     expiring = [(each, days) for each, days in days_left if days <= min(WARNING_DAYS, kept // 2 + 1)]
     if not expiring:
         return ""
+    from memdeck.capture.cursors import Cursor, load_cursors
 
     cursors = load_cursors(vault)
     unread = [days for each, days in expiring if cursors.get(each.key, Cursor()).stamp != each.stamp]

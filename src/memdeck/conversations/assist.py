@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from memdeck.capture.cursors import Cursor, load_cursors, save_cursors
 from memdeck.capture.deliver import deliver
 from memdeck.capture.following import follow
 from memdeck.capture.replies import PROMPT, REPLY, SWITCH
@@ -10,14 +11,7 @@ from memdeck.capture.report import ReadCounts, Report
 from memdeck.capture.run import context_finder, switched_context
 from memdeck.capture.signals import Signal, candidate_for
 from memdeck.capture.transcript_reader import Message
-from memdeck.capture.transcripts import (
-    Cursor,
-    Transcript,
-    find_transcripts,
-    load_cursors,
-    save_cursors,
-    usual_folders,
-)
+from memdeck.capture.transcripts import Transcript, find_transcripts, usual_folders
 from memdeck.cards.candidate import Candidate
 from memdeck.changes.lock import locked
 from memdeck.conversations.keep import cleaned

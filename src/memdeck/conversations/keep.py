@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
+from memdeck.capture.cursors import Cursor
 from memdeck.capture.following import UNKNOWN, follow
 from memdeck.capture.replies import EDIT, FAILED, PROMPT, REPLY, SWITCH
 from memdeck.capture.report import ReadCounts
 from memdeck.capture.transcript_reader import Message
-from memdeck.capture.transcripts import Cursor, Transcript
+from memdeck.capture.transcripts import Transcript
 from memdeck.conversations import store
 from memdeck.projects import unsaved
 from memdeck.projects.state import state_path

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,26 +35,32 @@ class Label(NamedTuple):
         return self.value_start > self.title_end
 
 
-@dataclass(eq=False, repr=False)
 class Section:
-    at: int
-    depth: int
-    label: Label
-    value: str
-    heading: Heading | None = None
-    quote: int = 0
-    """How many block quotes it is in."""
-    indent: int = 0
-    is_bullet: bool = False
-    parent: "Section | None" = None
-    children: "list[Section]" = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    """Those below its label, without the sections inside it."""
-    end: int = 0
-    holds: str = ""
-    """For a label: "list" or "paragraph", once its first line is seen."""
-    is_past: bool = False
-    """It is, or is inside, a section of finished work or history."""
+    def __init__(
+        self,
+        at: int,
+        depth: int,
+        label: Label,
+        value: str,
+        heading: Heading | None = None,
+        quote: int = 0,
+        indent: int = 0,
+        is_bullet: bool = False,
+        parent: "Section | None" = None,
+        end: int = 0,
+    ) -> None:
+        self.at, self.end, self.depth, self.parent = at, end, depth, parent
+        self.label, self.value, self.heading = label, value, heading
+        self.indent, self.is_bullet = indent, is_bullet
+        self.quote = quote
+        """How many block quotes it is in."""
+        self.children: list[Section] = []
+        self.lines: list[int] = []
+        """Those below its label, without the sections inside it."""
+        self.holds = ""
+        """For a label: "list" or "paragraph", once its first line is seen."""
+        self.is_past = False
+        """It is, or is inside, a section of finished work or history."""
 
     @property
     def below(self) -> int:

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from memdeck.notes.section_names import Topic, mentions
 from memdeck.notes.sections import STEP_TOPICS, Outline, Section
@@ -36,24 +36,27 @@ from memdeck.vault.vault import Vault
 from memdeck.wording import shorten
 
 
-@dataclass
-class State:
+class State(NamedTuple):
     path: Path
-    next_steps: list[str] = field(default_factory=list)
-    blockers: list[str] = field(default_factory=list)
+    next_steps: list[str]
+    blockers: list[str]
+    remarks: dict[Topic, str]
+    """What to say after the next steps or the blockers, or in their place: why none were read."""
+    warnings: list[str]
+    """Whole sentences on skipped parts and on other versions of the file. `rest` opens with them."""
     rest: str = ""
+    now: str = ""
+    """Where things stand, in one line."""
     revision: str | None = None
     modified: date | None = None
     problem: str = ""
     """Why nothing could be read."""
     warning: str = ""
     """Why part of the file was skipped. It reads as a sentence after the file's name."""
-    remarks: dict[Topic, str] = field(default_factory=dict)
-    """What to say after the next steps or the blockers, or in their place: why none were read."""
-    now: str = ""
-    """Where things stand, in one line."""
-    warnings: list[str] = field(default_factory=list)
-    """Whole sentences on skipped parts and on other versions of the file. `rest` opens with them."""
+
+
+def _unread(path: Path, problem: str) -> State:
+    return State(path, [], [], {}, [], problem=problem)
 
 
 def revision_of(data: bytes) -> str:
@@ -80,23 +83,25 @@ def read_state(vault: Vault, context: Context, *, dated: bool = True) -> State |
     if path is None or _is_absent(path):
         return None
     if vault.hides(path):
-        return State(path, problem="This context's state is private.")
+        return _unread(path, "This context's state is private.")
     try:
         data = read_bytes(path, NOTE_LIMIT)
         state = parse_state(path, redact(decode(data, path)))
     except UnreadableError as error:
-        return State(path, problem=str(error).replace("\n", " "))
-    state.revision = revision_of(data)
-    state.modified = last_written(vault, path) if dated else None
-    if state.problem:
-        state.problem = (
-            f"{vault.label(path)} {state.problem}, so its next steps and blockers are not known. "
-            "Keep one version of those lines, and take the markers out."
-        )
+        return _unread(path, str(error).replace("\n", " "))
+    problem = state.problem and (
+        f"{vault.label(path)} {state.problem}, so its next steps and blockers are not known. "
+        "Keep one version of those lines, and take the markers out."
+    )
     warning = state.warning and f"{vault.label(path)} {state.warning}."
-    state.warnings = list(filter(None, [warning, *conflict_warnings(vault, path)]))
-    state.rest = "\n\n".join(filter(None, [*state.warnings, state.rest]))
-    return state
+    warnings = list(filter(None, [warning, *conflict_warnings(vault, path)]))
+    return state._replace(
+        revision=revision_of(data),
+        modified=last_written(vault, path) if dated else None,
+        problem=problem,
+        warnings=warnings,
+        rest="\n\n".join(filter(None, [*warnings, state.rest])),
+    )
 
 
 def other_versions(vault: Vault, path: Path) -> list[Path]:
@@ -124,9 +129,9 @@ def _is_absent(path: Path) -> bool:
 def parse_state(path: Path, text: str) -> State:
     outline = Outline(text)
     if outline.conflict:
-        return State(path, problem=outline.conflict)
+        return _unread(path, outline.conflict)
     header, parts = outline.header, find_parts(outline)
-    state, shown = State(path, warning=outline.problem or header.problem), []
+    state, shown = State(path, [], [], {}, [], warning=outline.problem or header.problem), []
     for topic, items in zip(STEP_TOPICS, (state.next_steps, state.blockers), strict=True):
         read = parts_read(parts, topic, header)
         items += header_items(header, topic) + [t for part in read for t in part.texts]
@@ -134,8 +139,7 @@ def parse_state(path: Path, text: str) -> State:
         others = [p for p in parts if p.section.topic is topic and p.section not in sections and p.texts]
         state.remarks[topic] = _remark(outline, topic, read, others, has_items=bool(items))
         shown += read
-    state.rest, state.now = _rest(outline, shown), _now(outline, parts)
-    return state
+    return state._replace(rest=_rest(outline, shown), now=_now(outline, parts))
 
 
 def _now(outline: Outline, parts: list[Part]) -> str:

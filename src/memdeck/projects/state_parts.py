@@ -1,7 +1,6 @@
 """Which sections of a state hold the next steps and the blockers. Reading and saving share this."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import IntEnum
 
 from memdeck.notes.header import Header
@@ -31,18 +30,17 @@ class Certainty(IntEnum):
     CERTAIN = 2
 
 
-@dataclass(eq=False, repr=False)
 class Part:
     """A section of next steps or of blockers, with the sections that only sort its items."""
 
-    section: Section
-    certainty: Certainty
-    groups: list[Section] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
-    """The open ones, and any "None". Only their lines are ever replaced."""
-    finished: list[Item] = field(default_factory=list)
-    other_lines: list[int] = field(default_factory=list)
-    """Prose beside a list, code, and the heads of tables."""
+    def __init__(self, section: Section, certainty: Certainty) -> None:
+        self.section, self.certainty = section, certainty
+        self.groups: list[Section] = []
+        self.items: list[Item] = []
+        """The open ones, and any "None". Only their lines are ever replaced."""
+        self.finished: list[Item] = []
+        self.other_lines: list[int] = []
+        """Prose beside a list, code, and the heads of tables."""
 
     @property
     def texts(self) -> list[str]:
