@@ -14,7 +14,7 @@ import pytest
 from memdeck.changes.lock import locked
 from memdeck.search.index import Index
 from memdeck.search.search import problems, search
-from memdeck.search.whoosh.shard import Shard, indexing_cost, save_shard
+from memdeck.search.whoosh.shard import Contents, Shard, indexing_cost, save_shard
 from memdeck.search.whoosh.writer import _split
 from memdeck.secrets.scan import fingerprint, record_false_alarms
 from memdeck.vault.text import NOTE_LIMIT
@@ -315,12 +315,25 @@ def test_a_secret_written_after_the_note_was_indexed_as_clean_is_not_shown(home)
     assert snippets(index, "kayak") == ["The kayak is [redacted]"]
 
 
-def test_a_secret_that_was_allowed_when_it_was_indexed_is_hidden_once_it_is_not(home):
+def test_an_open_index_hides_a_value_as_soon_as_it_is_a_secret_again(home):
     home.write(f"{FOLDER}/boat.md", f"The kayak is {TOKEN}\n")
     record_false_alarms([fingerprint(TOKEN)])
-    assert snippets(fresh(home), "kayak") == [f"The kayak is {TOKEN}"]
+    index = fresh(home)
+    assert snippets(index, "kayak") == [f"The kayak is {TOKEN}"]
     record_false_alarms([])
-    assert snippets(fresh(home), "kayak") == ["The kayak is [redacted]"]
+    assert snippets(index, "kayak") == ["The kayak is [redacted]"]
+
+
+def test_a_value_is_found_only_while_it_is_allowed(home):
+    home.write(f"{FOLDER}/boat.md", "The kayak's password: Xkvtqmlpz7\n")
+    home.write(f"{FOLDER}/canoe.md", "A canoe.\n")
+    home.write(f"{FOLDER}/raft.md", "A raft.\n")
+    assert found(home, "Xkvtqmlpz7") == []
+    record_false_alarms([fingerprint("Xkvtqmlpz7")])
+    assert found(home, "Xkvtqmlpz7") == ["boat.md"]
+    assert [Path(path).name for path in Shard(shard_folders(home)[-1]).paths] == ["boat.md"]
+    record_false_alarms([])
+    assert (found(home, "Xkvtqmlpz7"), found(home, "kayak")) == ([], ["boat.md"])
 
 
 @pytest.mark.filterwarnings("ignore")  # Whoosh's old syntax
@@ -331,7 +344,8 @@ def test_whooshs_own_codec_reads_a_shard_as_we_do(tmp_path):
 
     postings = {"kayak": {0: 1.0, 2: 5.0, 9000: 2.5}, "red": {2: 1.0}, "лодк": {2: 1.0}}
     (folder := tmp_path / "shard").mkdir()
-    save_shard(folder, [], {stem: [*sum(found.items(), ())] for stem, found in postings.items()}, [])
+    flat = {stem: [*sum(found.items(), ())] for stem, found in postings.items()}
+    save_shard(folder, Contents([], flat, [], set()))
     codec, ours = W3Codec(), Shard(folder)
     with closing(codec.terms_reader(FileStorage(str(folder)), W3Segment(codec, "stems", segid="0"))) as terms:
         for stem, weights in postings.items():

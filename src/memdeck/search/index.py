@@ -25,6 +25,7 @@ from memdeck.search.whoosh.shard import (
     indexing_cost,
     remove_shard,
 )
+from memdeck.secrets.scan import false_alarms
 from memdeck.vault import machine
 from memdeck.vault.vault import Vault
 from memdeck.vault.walk import FileListing, Stamp, walk
@@ -151,10 +152,10 @@ class Index:
     def _add_unsaved(self, job: "Job") -> None:
         from memdeck.search.whoosh.writer import read_notes
 
-        old, shard = self.snapshot, UnsavedShard(*read_notes(job, lambda *_: None))
+        old, shard = self.snapshot, UnsavedShard(read_notes(job, lambda *_: None))
         new = Snapshot(old.listing)
         new.missing, new.shards = dict(old.missing), [*old.shards, (shard, len(old.rows))]
-        new.rows = old.rows + shard.claim(new.missing)
+        new.rows = old.rows + shard.claim(new.missing, false_alarms())
         self.snapshot = new
 
     def _index_missing(self, listing: FileListing, on_progress: Callable[[Progress], None] | None) -> None:
@@ -187,7 +188,7 @@ class Index:
 
     def _load_snapshot(self, listing: FileListing) -> None:
         opened = {shard.folder.name: shard for shard, _ in self.snapshot.shards}
-        snapshot = Snapshot(listing)
+        snapshot, allowed = Snapshot(listing), false_alarms()
         for name in self._names():  # the newest first, so a merged shard takes over from its parts
             try:
                 shard = opened.get(name) or (Shard(self._folder / name) if name[0].isdigit() else None)
@@ -196,7 +197,7 @@ class Index:
                 continue
             if shard:
                 snapshot.shards.append((shard, len(snapshot.rows)))
-                snapshot.rows += shard.claim(snapshot.missing)
+                snapshot.rows += shard.claim(snapshot.missing, allowed)
         self.snapshot = snapshot
 
     def _job(self, missing: dict[str, Stamp], merged: list[Row]) -> "Job":

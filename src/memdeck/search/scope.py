@@ -3,6 +3,7 @@
 import math
 import os
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from memdeck.notes.letters import FoldedText, fold_letters
@@ -12,6 +13,7 @@ from memdeck.search.index import Snapshot
 from memdeck.search.passages import PREFIX_LETTERS, Text, searchable
 from memdeck.search.query import EITHER_TAG, Condition, Term, parse_day, parse_tier
 from memdeck.search.whoosh.shard import Postings, Row
+from memdeck.secrets.scan import false_alarms
 from memdeck.vault.layout import Tier
 from memdeck.vault.text import text_or_empty
 from memdeck.vault.vault import Vault
@@ -77,7 +79,12 @@ class Scope:
 
     def text(self, document: int) -> Text:
         row = self.rows[document]
-        return self.snapshot.cached(("text", document), lambda: searchable_text(row))
+        return self.snapshot.cached(("text", document, self._allowed), lambda: searchable_text(row))
+
+    @cached_property
+    def _allowed(self) -> frozenset[str]:
+        """The app keeps a snapshot until a note changes, and `allow` changes none."""
+        return frozenset(false_alarms())
 
     def _in_any_spelling(self, term: Term) -> Postings:
         """Single words go first: a note that has one need not be read for a phrase."""

@@ -31,7 +31,7 @@ with warnings.catch_warnings():
     from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
     from whoosh.filedb.structfile import StructFile
 
-FORMAT = 8
+FORMAT = 9
 """Raise it when the analyzer, the secret detectors or a shard's files change, to rebuild every index."""
 
 _NOTE_OVERHEAD_BYTES = 300
@@ -68,6 +68,15 @@ class Row(NamedTuple):
     """The first day on which a card is valid, and the first on which it is not; 0 if it has none."""
 
 
+class Contents(NamedTuple):
+    rows: list[Row]
+    postings: dict[str, FlatPostings]
+    words: list[str]
+    """Unstemmed."""
+    allowed: set[str]
+    """The secret scanner's false alarms, which were indexed as words."""
+
+
 class DamagedShardError(Exception):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -81,7 +90,7 @@ class Shard:
         with self._reading():
             if not (stored := machine.read_cache(folder / "notes")):
                 raise ValueError("notes")
-            (self.paths, self._stamp_hashes, *self._other_columns), files = stored
+            (self.paths, self._stamp_hashes, *self._other_columns), self._allowed, files = stored
             for name, (size, modified, checksum) in files.items():
                 stat = os.stat(folder / name)
                 untouched = (stat.st_size, stat.st_mtime_ns) == (size, modified)
@@ -96,12 +105,18 @@ class Shard:
         weakref.finalize(self, file.close)
         return file
 
-    def claim(self, unclaimed: dict[str, Stamp]) -> list[Row | None]:
-        """Takes the notes that are unchanged out of `unclaimed`. The others' rows are None."""
+    def claim(self, unclaimed: dict[str, Stamp], allowed: set[str]) -> list[Row | None]:
+        """Takes the notes that are unchanged out of `unclaimed`. The others' rows are None.
+
+        If other secrets are `allowed` than when it was written, every note that may have one has changed.
+        """
         stamps = list(map(unclaimed.pop, self.paths, repeat(None)))
         fields = zip(self.paths, stamps, *self._other_columns, strict=True)
         rows: list[Row | None] = list(map(tuple.__new__, repeat(Row), fields))  # far quicker than Row._make
-        for number in compress(count(), map(ne, map(hash, stamps), self._stamp_hashes)):
+        changed = list(compress(count(), map(ne, map(hash, stamps), self._stamp_hashes)))
+        if allowed != self._allowed:
+            changed += [number for number, row in enumerate(rows) if row and not row.clean_checksum]
+        for number in changed:
             rows[number] = None
             if stamp := stamps[number]:
                 unclaimed[self.paths[number]] = stamp
@@ -145,9 +160,10 @@ class Shard:
 class UnsavedShard(Shard):
     """Held in memory, where the index cannot be written."""
 
-    def __init__(self, rows: list[Row], postings: dict[str, FlatPostings], words: list[str]) -> None:
-        self.folder, self.words, self._postings = Path(), sorted(words), postings
-        self.paths, self._stamp_hashes, *self._other_columns = _columns(rows)
+    def __init__(self, contents: Contents) -> None:
+        self.folder, self.words, self._postings = Path(), sorted(contents.words), contents.postings
+        self.paths, self._stamp_hashes, *self._other_columns = _columns(contents.rows)
+        self._allowed = contents.allowed
 
     def postings(self, stem: str, first_id: int, entry: bytes = b"") -> Postings:
         flat = self._postings.get(stem, [])
@@ -162,14 +178,14 @@ def indexing_cost(stamps: Iterable[Stamp]) -> int:
     return sum(size + _NOTE_OVERHEAD_BYTES for _, _, size in stamps)
 
 
-def save_shard(folder: Path, rows: list[Row], postings: dict[str, FlatPostings], words: list[str]) -> None:
-    _save_postings(folder, postings)
-    (folder / "words").write_bytes("\n".join(sorted(words)).encode())
+def save_shard(folder: Path, contents: Contents) -> None:
+    _save_postings(folder, contents.postings)
+    (folder / "words").write_bytes("\n".join(sorted(contents.words)).encode())
     files = {
         file.name: (file.stat().st_size, file.stat().st_mtime_ns, zlib.crc32(file.read_bytes()))
         for file in folder.iterdir()
     }
-    (folder / "notes").write_bytes(machine.as_cache((_columns(rows), files)))
+    (folder / "notes").write_bytes(machine.as_cache((_columns(contents.rows), contents.allowed, files)))
 
 
 def _columns(rows: list[Row]) -> list[Any]:

@@ -37,7 +37,8 @@ from memdeck.notes.words import (
 )
 from memdeck.search.blobs import without_blobs
 from memdeck.search.passages import clean_checksum, searchable
-from memdeck.search.whoosh.shard import FlatPostings, Row, indexing_cost, save_shard
+from memdeck.search.whoosh.shard import Contents, FlatPostings, Row, indexing_cost, save_shard
+from memdeck.secrets.scan import false_alarms
 from memdeck.vault.paths import is_org
 from memdeck.vault.text import MEGABYTE
 from memdeck.vault.walk import Stamp
@@ -141,18 +142,15 @@ def write_shard(
     folder = index_folder / f"{purpose}-{name}"
     folder.mkdir(parents=True, mode=0o700)
     try:
-        save_shard(folder, *read_notes(job, on_note))
+        save_shard(folder, read_notes(job, on_note))
         folder.rename(index_folder / name)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
 
 
-def read_notes(
-    job: Job, on_note: Callable[[Row, Note], object]
-) -> tuple[list[Row], dict[str, FlatPostings], list[str]]:
-    """A shard's contents: the rows, each stem's postings, and the unstemmed words."""
-    rows, inverted = [], _InvertedIndex()
+def read_notes(job: Job, on_note: Callable[[Row, Note], object]) -> Contents:
+    rows, inverted, allowed = [], _InvertedIndex(), false_alarms()
     for number, (path, stamp, fallback_day) in enumerate(job):
         note = read_note(path)
         tags, body_start = tuple(note.tags), note.header.body_start
@@ -163,7 +161,8 @@ def read_notes(
         row = Row(path, stamp, length, note.title, day, note.claimed_by, tags, problem, body_start, clean)
         rows.append(_with_card_fields(row, note))
         on_note(row, note)
-    return rows, inverted.postings, [word for word in inverted.spellings if len(word) <= LONGEST_WORD]
+    words = [word for word in inverted.spellings if len(word) <= LONGEST_WORD]
+    return Contents(rows, inverted.postings, words, allowed)
 
 
 def _with_card_fields(row: Row, note: Note) -> Row:
