@@ -15,6 +15,16 @@ def texts(home, context=None):
     return [task.text for task in home.memory().tasks(context)]
 
 
+def test_a_list_that_cannot_be_read_is_named(plain_home):
+    plain_home.write(STATE, "## Next step\n<<<<<<< ours\nSow\n=======\nDig\n>>>>>>> theirs\n")
+    plain_home.write(BACKLOG, "").write_bytes("- Купить\n".encode("cp1251"))
+    assert memdeck("tasks").stderr.splitlines() == [
+        f"{STATE} has Git's conflict markers in it (line 2), so its tasks are not listed.",
+        f"{BACKLOG} is not UTF-8 (line 1), so its tasks are not listed.",
+    ]
+    assert memdeck("tasks", "-c", "coaching").stderr == ""
+
+
 def test_tasks_come_from_where_they_live_and_nowhere_else(plain_home):
     for name, text in {
         STATE: "## Next step\nPublish\n\n## Blockers\n- [ ] A review\n\n"

@@ -35,6 +35,12 @@ async def test_the_app_opens_on_today_and_enter_goes_to_a_context(vault):
         assert "memdeck · today" in person.screen
 
 
+async def test_a_state_that_cannot_be_read_is_not_said_to_have_nothing_open(home):
+    home.write("Projects/blog/state.md", "<<<<<<< ours\nSow\n=======\nDig\n>>>>>>> theirs\n")
+    async with opened(home.vault, None, size=(80, 24)) as person:
+        assert "markers out." in person.screen and "Nothing is open" not in person.screen
+
+
 async def test_space_ticks_a_key_makes_the_next_step_and_u_takes_either_back(vault, home):
     async with opened(vault, None, size=(80, 24)) as person:
         await person.press("escape", "space", "N")

@@ -341,6 +341,12 @@ class Memory:
         only = self._matching(context)
         return [task for task in all_tasks(Catalog.load(self.vault)) if only in (None, task.context)]
 
+    def task_warnings(self, context: str | None = None) -> list[str]:
+        """The states and backlogs that `tasks` had to leave out."""
+        from memdeck.today.tasks import unread_lists
+
+        return list(unread_lists(self.vault, self._matching(context)))
+
     def done(self, task: str, *, context: str | None = None, reason: str = "") -> api.WriteResult:
         """Ticks a task where it stands. `task` is its id, or words that only it has."""
         from memdeck.today.finish import finish_task

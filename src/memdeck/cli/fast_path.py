@@ -70,7 +70,7 @@ def print_tasks(memory: "api.Memory", context: str | None, *, as_json: bool) -> 
         say_json({"tasks": [task.as_json() for task in tasks]})
     else:
         print(api.format_tasks(memory.vault, tasks, paint, line_width()))
-    warn(memory.warnings())
+    warn([*memory.task_warnings(context), *memory.warnings()])
 
 
 def print_brief(memory: "api.Memory", context: str | None, *, as_json: bool) -> None:
@@ -80,7 +80,8 @@ def print_brief(memory: "api.Memory", context: str | None, *, as_json: bool) -> 
     else:
         for line in brief.text.split("\n"):
             say(line, "heading" if line.startswith(("# ", "## ")) else "")
-    warn([*brief.notices, *memory.warnings()])
+    on_screen = brief.text if sys.stdout.isatty() and not as_json else ""
+    warn([*(notice for notice in brief.notices if notice not in on_screen), *memory.warnings()])
 
 
 def print_search(

@@ -51,7 +51,8 @@ class Tools:
     def tasks(self, context: str | None = None) -> str:
         """Open tasks, with their ids."""
         most = _MOST_TASKS if context else _MOST_TASKS_OF_EACH
-        return api.format_tasks(self.memory.vault, self.memory.tasks(context), most=most)
+        listed = api.format_tasks(self.memory.vault, self.memory.tasks(context), most=most)
+        return "\n".join([listed, *self.memory.task_warnings(context)])
 
     def week(self, context: str | None = None) -> str:
         """What was written, decided and finished in the last 7 days."""

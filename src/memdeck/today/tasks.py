@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdeck.notes.file_names import fold_name
-from memdeck.notes.page import BULLET
+from memdeck.notes.page import BULLET, Page
 from memdeck.notes.section_names import Topic
 from memdeck.notes.sections import Item, Outline
 from memdeck.notes.tasks import Marked, Task, TaskStatus, make_task, read_tasks
@@ -169,6 +169,20 @@ def all_tasks(catalog: "Catalog") -> list[OpenTask]:
     if not vault.hides_anything:
         _remember_dated_notes(vault, tasks)
     return tasks
+
+
+def unread_lists(vault: Vault, only: str | None) -> Iterator[str]:
+    """A sentence for each state or backlog that gives no tasks because it cannot be read."""
+    contexts = [context for context in vault.contexts if only in (None, context.name)]
+    for path in [path for context in contexts for path in _own_lists(vault, context)]:
+        if os.path.lexists(path) and not vault.hides(path):
+            try:
+                text = read_text(path, NOTE_LIMIT)
+                cause = Page(text).conflict if "<<<<<<<" in text or ">>>>>>>" in text else ""
+            except UnreadableError as error:
+                cause = error.cause
+            if cause:
+                yield f"{vault.label(path)} {cause}, so its tasks are not listed."
 
 
 def own_tasks(vault: Vault, context: Context, recent_notes: Iterable[str]) -> list[OpenTask]:

@@ -215,6 +215,7 @@ class TodayView(Vertical):
             else []
         )
         about = _labelled("Now", _WIKILINK.sub(r"\1", row.now), panel.room, 3)
+        about += _labelled("State", row.problem, panel.room, 6)
         about += _labelled("Since", " · ".join(since), panel.room, 2)
         if work := row.unsaved:
             quoted = [plain(cut(f"> {line}", max(panel.room, 4)), MUTED) for line in work.lines([])]
