@@ -146,7 +146,7 @@ class Interactive(Client):
                 f"No {text!r} in:\n{re.sub(_BLANKS, ' ', screen)}"
             )
             keys = next((keys for dialog, keys in self.dialogs.items() if dialog in screen), None)
-            # A dialog is slow to close on a busy machine, and a second answer would be sent as a prompt.
+            # If a dialog is slow to close, a second answer could be sent as a prompt.
             if keys and (screen != answered_screen or time.monotonic() - answered > ANSWER_AGAIN_SECONDS):
                 time.sleep(0.5)  # Codex drops keys that come as a dialog opens
                 self._tmux("send-keys", *keys)

@@ -69,7 +69,8 @@ class Scope:
 
     def term_weight(self, term: Term) -> float:
         """Rarity among passages, not notes: where notes are long, most of them have most words somewhere."""
-        occurrences = sum((self.postings(term) or self.prefix_postings(term)).values())
+        # `sum` would round by the order of the shards, so a rebuild could swap notes that tie.
+        occurrences = math.fsum((self.postings(term) or self.prefix_postings(term)).values())
         passages = max(len(self.rows) * self.average_length / _WORDS_IN_A_PASSAGE, len(self.rows))
         return math.log(1 + passages / (occurrences + 0.5))
 
