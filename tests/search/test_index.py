@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from made_up import TOKEN
 from memdeck.changes.lock import locked
 from memdeck.search.index import Index
 from memdeck.search.search import problems, search
@@ -23,7 +24,6 @@ from support import memdeck, memdeck_json
 
 FOLDER = "Short-Term-Memory/Coaching"
 PADDING = "." * 100_000  # weighs on a build's plan, and costs next to nothing to index
-TOKEN = "ghp_" + "k3Vw9" * 6
 PAUSING_BUILDER = """
 import sys
 from memdeck.changes.lock import locked

@@ -347,7 +347,7 @@ def _names_task(word: Word, match: _Match, unmatched: list[Word], is_much: bool)
 
 def _opens_sentence(word: Word, row: "Row") -> bool:
     try:
-        text = searchable(plain(read_text(row.path)), row.body_start)
+        text = searchable(plain(read_text(row.path)), row.body_start, row.clean_checksum)
     except UnreadableError:
         return False
     opening = leading_stems(card_statement_body(text.text[text.body_start :]))
@@ -371,7 +371,7 @@ def _read(match: _Match, kind: str, context: str) -> Recalled | None:
     """None if it has gone, or its text says that it no longer holds."""
     row, in_title = match.row, match.in_title
     try:
-        text = searchable(plain(read_text(row.path)), row.body_start)
+        text = searchable(plain(read_text(row.path)), row.body_start, row.clean_checksum)
     except UnreadableError:
         return None
     body = text.text[text.body_start :]

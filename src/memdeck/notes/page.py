@@ -64,6 +64,11 @@ class Heading(NamedTuple):
         return re.sub(r"^[\W\d_]+", "", nfc(self.title)).rstrip("*_")
 
 
+def may_have_conflict(text: str) -> bool:
+    """Quick, and true also of markers in a code block. `Page.conflict` decides."""
+    return "<<<<<<<" in text or ">>>>>>>" in text
+
+
 class Page:
     """Lines count from the end of the frontmatter, and keep every character in its column."""
 
@@ -104,7 +109,7 @@ class Page:
     @cached_property
     def conflict(self) -> str:
         """Set if a merge left its markers here. It reads as a sentence after the file's name."""
-        if "<<<<<<<" in self.text or ">>>>>>>" in self.text:
+        if may_have_conflict(self.text):
             for at, line in enumerate(self.lines):
                 if at not in self.code and _CONFLICT_MARKER.match(line):
                     return f"has Git's conflict markers in it (line {self.number(at)})"

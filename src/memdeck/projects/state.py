@@ -131,15 +131,24 @@ def parse_state(path: Path, text: str) -> State:
     if outline.conflict:
         return _unread(path, outline.conflict)
     header, parts = outline.header, find_parts(outline)
-    state, shown = State(path, [], [], {}, [], warning=outline.problem or header.problem), []
-    for topic, items in zip(STEP_TOPICS, (state.next_steps, state.blockers), strict=True):
+    items, remarks, shown = {}, {}, []
+    for topic in STEP_TOPICS:
         read = parts_read(parts, topic, header)
-        items += header_items(header, topic) + [t for part in read for t in part.texts]
+        items[topic] = header_items(header, topic) + [t for part in read for t in part.texts]
         sections = {part.section for part in read}
         others = [p for p in parts if p.section.topic is topic and p.section not in sections and p.texts]
-        state.remarks[topic] = _remark(outline, topic, read, others, has_items=bool(items))
+        remarks[topic] = _remark(outline, topic, read, others, has_items=bool(items[topic]))
         shown += read
-    return state._replace(rest=_rest(outline, shown), now=_now(outline, parts))
+    return State(
+        path,
+        items[Topic.NEXT],
+        items[Topic.BLOCKERS],
+        remarks,
+        warnings=[],
+        rest=_rest(outline, shown),
+        now=_now(outline, parts),
+        warning=outline.problem or header.problem,
+    )
 
 
 def _now(outline: Outline, parts: list[Part]) -> str:

@@ -99,7 +99,9 @@ class Scope:
         return found
 
     def _stem(self, root: str) -> Postings:
-        found = self.snapshot.postings(root)
+        return self._admitted(self.snapshot.postings(root))
+
+    def _admitted(self, found: Postings) -> Postings:
         if left_out := self._left_out & found.keys():
             found = found.copy()
             for document in left_out:
@@ -116,9 +118,7 @@ class Scope:
         for root in sorted(roots - {term.stem}):
             for document, weight in self.snapshot.postings(root).items():
                 found[document] = found.get(document, 0) + weight * share
-        for document in self._left_out & found.keys():
-            del found[document]
-        return found
+        return self._admitted(found)
 
     def _by_prefix(self, term: Term) -> Postings:
         stems = _shortest_first(self.snapshot.find_stems(term.stem[:PREFIX_LETTERS]))[:_MOST_PREFIX_STEMS]

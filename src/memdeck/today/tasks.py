@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdeck.notes.file_names import fold_name
-from memdeck.notes.page import BULLET, Page
+from memdeck.notes.page import BULLET, Page, may_have_conflict
 from memdeck.notes.section_names import Topic
 from memdeck.notes.sections import Item, Outline
 from memdeck.notes.tasks import Marked, Task, TaskStatus, make_task, read_tasks
@@ -178,7 +178,7 @@ def unread_lists(vault: Vault, only: str | None) -> Iterator[str]:
         if os.path.lexists(path) and not vault.hides(path):
             try:
                 text = read_text(path, NOTE_LIMIT)
-                cause = Page(text).conflict if "<<<<<<<" in text or ">>>>>>>" in text else ""
+                cause = Page(text).conflict if may_have_conflict(text) else ""
             except UnreadableError as error:
                 cause = error.cause
             if cause:
